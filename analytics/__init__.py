@@ -1,0 +1,7 @@
+"""Multivariate biostatistics, from a table of patients to a checked model."""
+
+from analytics.data.dataset import Dataset
+from analytics.data.reading import read
+from analytics.messages import InputError, Notice
+
+__all__ = ["Dataset", "InputError", "Notice", "read"]

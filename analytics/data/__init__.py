@@ -1,0 +1,1 @@
+"""Reading files, describing variables, and preparing them."""

@@ -1,0 +1,119 @@
+"""A table of patients, with what is known about its columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Flags, Floats, Ints
+from analytics.data.factor import Factor
+from analytics.data.variable import Variable
+from analytics.messages import InputError, Notice
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Missing values are nulls, never NaN.
+
+    Where a method takes `option`, it is the keyword that the column came from, for the error.
+    """
+
+    frame: pl.DataFrame
+    variables: Mapping[str, Variable]
+    rows: Ints  # each row's position in the source, from 0 and increasing; filters keep it
+    notices: tuple[Notice, ...] = ()
+
+    def __repr__(self) -> str:
+        return "\n".join([str(self.frame), *(notice.message for notice in self.notices)])
+
+    def variable(self, name: str, option: str | None = None) -> Variable:
+        if name in self.variables:
+            return self.variables[name]
+        raise unknown_column(name, list(self.variables), option)
+
+    def subset(self, keep: Flags) -> "Dataset":
+        return replace(self, frame=self.frame.filter(keep), rows=self.rows[keep])
+
+    def complete(self, columns: Mapping[str, Sequence[str]]) -> "Dataset":
+        """The rows that have all these columns, listed by option. Its notice counts the rest."""
+        variables = {
+            name: self.variable(name, option) for option in columns for name in columns[option]
+        }
+        used = Dataset(pl.DataFrame([self.frame[name] for name in variables]), variables, self.rows)
+        gappy = [column for column in used.frame if column.has_nulls()]
+        if gappy:
+            used = used.subset(np.logical_and.reduce([c.is_not_null().to_numpy() for c in gappy]))
+        names = [column.name for column in gappy]
+        if not self.frame.height:
+            raise InputError("The data have no row. Undo a filter, or open another file.")
+        if not used.frame.height:
+            emptiest = max(gappy, key=pl.Series.null_count).name
+            raise InputError(
+                "No row has a value for every variable. Leave out {column}, which lacks most.",
+                option=next(option for option in columns if emptiest in columns[option]),
+                column=emptiest,
+            )
+        if not gappy:
+            return used
+        dropped = Notice(
+            "rows_dropped",
+            "{count} of {total} rows {count:is|are} left out, for a missing value in {columns}.",
+            count=self.frame.height - used.frame.height,
+            total=self.frame.height,
+            columns=names,
+        )
+        return replace(used, notices=(dropped,))
+
+    def numbers(self, name: str, option: str | None = None) -> Floats:
+        """A column as finite floats, NaN where missing. The array may be a read-only view."""
+        self._refuse_strays(name, option)
+        column = self.frame[name]
+        if not (column.dtype.is_numeric() or column.dtype == pl.Boolean):
+            raise InputError(
+                "{column} does not hold numbers. Choose a quantitative variable.",
+                option=option,
+                column=name,
+            )
+        values = (column if column.dtype == pl.Float64 else column.cast(pl.Float64)).to_numpy()
+        if np.isinf(values).any():
+            raise InputError(
+                "{column} has an infinite value in row {row}. Correct it, or set it missing.",
+                option=option,
+                column=name,
+                row=int(self.rows[np.isinf(values).argmax()]) + 1,
+            )
+        return values
+
+    def factor(self, name: str, option: str | None = None) -> Factor:
+        """A column as levels and codes, whatever its kind."""
+        self._refuse_strays(name, option)
+        return Factor.of(self.frame[name], self.variables[name], option)
+
+    def _refuse_strays(self, name: str, option: str | None) -> None:
+        if strays := self.variable(name, option).strays:
+            raise InputError(
+                "{column} holds numbers, but also cells such as “{cell}”. "
+                "Give those a value or set them missing.",
+                option=option,
+                column=name,
+                cell=strays[0],
+            )
+
+
+def unknown_column(name: object, known: Sequence[str], option: str | None) -> InputError:
+    close = get_close_matches(str(name), known, n=1)
+    if close:
+        return InputError(
+            "There is no column “{name}”. Did you mean “{close}”?",
+            option=option,
+            name=str(name),
+            close=close[0],
+        )
+    return InputError(
+        "There is no column “{name}”. Choose among {columns}.",
+        option=option,
+        name=str(name),
+        columns=list(known),
+    )

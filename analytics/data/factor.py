@@ -1,0 +1,70 @@
+"""A column seen as categories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Ints
+from analytics.data.variable import Level, Variable
+from analytics.messages import InputError
+
+MAX_LEVELS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    variable: Variable
+    levels: tuple[Level, ...]  # those with rows, in the declared order, otherwise sorted
+    codes: Ints  # each row's place in `levels`, −1 where missing
+
+    @classmethod
+    def of(cls, column: pl.Series, variable: Variable, option: str | None = None) -> "Factor":
+        present = column.drop_nulls().unique()
+        if len(present) > MAX_LEVELS:
+            raise InputError(
+                "{column} has {count} different values, too many for categories (at most {limit}). "
+                "Cut it into classes, or choose another variable.",
+                option=option,
+                column=variable.name,
+                count=len(present),
+                limit=MAX_LEVELS,
+            )
+        place = {level: i for i, level in enumerate(variable.order)}
+        levels = tuple(sorted(present, key=lambda level: (place.get(level, len(place)), level)))
+        return cls(variable, levels, level_codes(column, levels))
+
+    @property
+    def names(self) -> list[str]:
+        return [self.variable.level_name(level) for level in self.levels]
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    def code(self, level: object, option: str | None = None) -> int:
+        return level_code(level, self.levels, self.variable, option)
+
+
+def level_codes(column: pl.Series, levels: tuple[Level, ...]) -> Ints:
+    if not levels:
+        return np.full(len(column), -1)
+    places = range(len(levels))
+    return column.replace_strict(levels, places, default=-1, return_dtype=pl.Int64).to_numpy()
+
+
+def level_code(
+    level: object, levels: tuple[Level, ...], variable: Variable, option: str | None = None
+) -> int:
+    """The place of a level that a user gave by its value, its text or its name."""
+    names = [variable.level_name(known) for known in levels]
+    for spellings in (levels, [str(known) for known in levels], names):
+        if level in spellings:
+            return list(spellings).index(level)  # type: ignore[arg-type]
+    raise InputError(
+        "{column} has no value “{level}” in the rows used. Its values are {levels}.",
+        option=option,
+        column=variable.name,
+        level=str(level),
+        levels=names,
+    )

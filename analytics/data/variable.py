@@ -1,0 +1,41 @@
+"""What is known about one column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from analytics.language import exact, tr
+
+Kind = Literal["quantitative", "binary", "nominal", "ordinal", "date", "identifier"]
+Level = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    kind: Kind
+    label: str = ""
+    unit: str = ""
+    order: tuple[Level, ...] = ()  # declared; levels that it omits follow, sorted
+    level_names: Mapping[Level, str] = field(default_factory=dict)
+    reference: Level | None = None
+    strays: tuple[str, ...] = ()  # cells that keep a column of numbers as text, such as "<150"
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind in ("binary", "nominal", "ordinal")
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def title_with_unit(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def level_name(self, level: Level) -> str:
+        if level in self.level_names:
+            return self.level_names[level]
+        if isinstance(level, bool):
+            return tr("Yes") if level else tr("No")
+        return exact(level) if isinstance(level, float) else str(level)

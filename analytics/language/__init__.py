@@ -1,0 +1,21 @@
+"""Sentences and numbers in the reader's language."""
+
+from analytics.language.current import LANGUAGES, language, speaking
+from analytics.language.numbers import exact, interval, number, p_phrase, p_value, percent
+from analytics.language.text import CATALOG_FOLDERS, Text, listing, tr
+
+__all__ = [
+    "CATALOG_FOLDERS",
+    "LANGUAGES",
+    "Text",
+    "exact",
+    "interval",
+    "language",
+    "listing",
+    "number",
+    "p_phrase",
+    "p_value",
+    "percent",
+    "speaking",
+    "tr",
+]

@@ -1,0 +1,1 @@
+"""Array algorithms that the methods share."""

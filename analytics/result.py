@@ -1,0 +1,115 @@
+"""What every analysis returns: statistics and tables computed on demand, and notices."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from html import escape
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import polars as pl
+
+from analytics.data.dataset import Dataset
+from analytics.language import Text, number
+from analytics.lazy import lazy
+from analytics.messages import Notice
+
+T = TypeVar("T")
+
+
+class stat(lazy[T]):
+    """Declares an entry of `Result.stats`."""
+
+
+class table(lazy[pl.DataFrame]):
+    """Declares an entry of `Result.tables`."""
+
+
+def frame(columns: Mapping[str, Any] | None = None, /, **named: Any) -> pl.DataFrame:
+    """A result table, in which a value that doesn't exist is null rather than NaN."""
+    series = (pl.Series(name, values) for name, values in (named | dict(columns or {})).items())
+    return pl.DataFrame([s.fill_nan(None) if s.dtype.is_float() else s for s in series])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    data: Dataset  # the rows used
+    notices: tuple[Notice, ...]
+
+    title: ClassVar[Text]
+    headline: ClassVar[tuple[str, ...]]  # the statistics, then the tables, that printing shows
+
+    @stat
+    def n(self) -> int:
+        return self.data.frame.height
+
+    @property
+    def absent(self) -> frozenset[str]:
+        """The statistics and tables that these options don't give."""
+        return frozenset()
+
+    @property
+    def stats(self) -> Mapping[str, Any]:
+        return _Entries(self, stat, _plain)
+
+    @property
+    def tables(self) -> Mapping[str, pl.DataFrame]:
+        return _Entries(self, table, lambda value: value)
+
+    def __repr__(self) -> str:
+        with pl.Config(
+            tbl_hide_column_data_types=True,
+            tbl_hide_dataframe_shape=True,
+            tbl_rows=40,
+            tbl_cols=-1,
+            tbl_width_chars=160,
+        ):
+            return "\n".join([*self._sentences(), *map(str, self._main_tables())])
+
+    def _repr_html_(self) -> str:
+        title, *lines = map(escape, self._sentences())
+        with pl.Config(tbl_hide_column_data_types=True, tbl_hide_dataframe_shape=True, tbl_rows=40):
+            tables = [main._repr_html_() for main in self._main_tables()]
+        return "".join([f"<h4>{title}</h4>", *(f"<p>{line}</p>" for line in lines), *tables])
+
+    def _sentences(self) -> list[str]:
+        values = {name: self.stats[name] for name in self.headline if name in self.stats}
+        figures = (
+            f"{name} = {number(value, digits=4) if isinstance(value, float) else value}"
+            for name, value in values.items()
+        )
+        return [str(self.title), ", ".join(figures), *(notice.message for notice in self.notices)]
+
+    def _main_tables(self) -> list[pl.DataFrame]:
+        mains = (self.tables[name] for name in self.headline if name in self.tables)
+        return [main.with_columns(pl.col(pl.Float64).round_sig_figs(4)) for main in mains]
+
+
+class _Entries(Mapping[str, Any]):
+    def __init__(self, result: Result, kind: type, convert: Callable[[Any], Any]) -> None:
+        self._result, self._convert = result, convert
+        members = {k: v for owner in type(result).__mro__[::-1] for k, v in vars(owner).items()}
+        absent = result.absent
+        self._names = [k for k, v in members.items() if isinstance(v, kind) and k not in absent]
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._names:
+            raise KeyError(f"{name!r} is not among {self._names}")
+        return self._convert(getattr(self._result, name))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __repr__(self) -> str:
+        return f"<{', '.join(self._names)}>"
+
+
+def _plain(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and math.isnan(value) else value
