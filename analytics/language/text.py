@@ -79,7 +79,7 @@ class _Wording(Formatter):
 def _catalog(code: str, folders: tuple[Path, ...]) -> dict[str, str]:
     from babel.messages.pofile import read_po
 
-    translations = {}
+    translations: dict[str, str] = {}
     for path in (path for folder in folders for path in sorted(folder.glob(f"{code}/*.po"))):
         with path.open(encoding="utf-8") as file:
             translations |= {str(entry.id): str(entry.string) for entry in read_po(file)}
