@@ -1,0 +1,202 @@
+"""Which rows had the event, and when. Nothing here is guessed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Flags, Floats
+from analytics.data.dataset import Dataset
+from analytics.data.factor import Factor
+from analytics.data.variable import Level
+from analytics.language import Text
+from analytics.messages import InputError, Notice
+
+Levels = Level | Sequence[Level] | None
+
+_SAYS_CENSORED = re.compile(r"censor|censur|(?<![a-z])(cens|cnsr)(?![a-z])", re.IGNORECASE)
+_MARKS = r"^>\s*|\s*[*+]$"
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    happened: Flags
+    levels: tuple[Level, ...]  # the values that count as the event; none for marked times
+    text: Text  # what counts as the event, in words
+
+    @property
+    def count(self) -> int:
+        return int(self.happened.sum())
+
+    @property
+    def notice(self) -> Notice:
+        return Notice(
+            "event",
+            "The event is {event}: {count} {count:event|events} among {total} patients.",
+            event=self.text,
+            count=self.count,
+            total=len(self.happened),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class FollowUp:
+    time: Floats
+    event: Event
+    competing: Flags  # the rows whose follow-up ended in another event
+
+
+def event_of(data: Dataset, column: str, event: Levels, option: str) -> Event:
+    return _event(data.factor(column, option), event)
+
+
+def follow_up_columns(time: str, status: str | None, start: str | None) -> dict[str, list[str]]:
+    """The columns that `follow_up` reads, by option, for `Dataset.complete`."""
+    named = {"time": time, "status": status, "start": start}
+    return {option: [name] for option, name in named.items() if name is not None}
+
+
+def follow_up(
+    data: Dataset,
+    time: str,
+    status: str | None,
+    event: Levels = None,
+    censored: Levels = None,
+    start: str | None = None,
+) -> FollowUp:
+    """From a time and a status, from dates `start` and `time` and a status, or from marked times."""
+    if status is None:
+        return _marked_times(data, time)
+    if status == time:
+        raise InputError(
+            "{column} can't be both the time and the status.", option="status", column=time
+        )
+    factor = data.factor(status, "status")
+    found = _event(factor, event)
+    others = [i for i, level in enumerate(factor.levels) if level not in found.levels]
+    if censored is None and len(others) > 1:
+        raise InputError(
+            "{column} has several values besides the event: {levels}. Say which of them mean "
+            "censored; any left is a competing event.",
+            option="censored",
+            column=status,
+            levels=[factor.names[i] for i in others],
+        )
+    ended = others if censored is None else _codes(factor, censored, "censored")
+    if set(ended) - set(others):
+        raise InputError(
+            "A value of {column} can't mean both the event and censored.",
+            option="censored",
+            column=status,
+        )
+    competing = ~found.happened & ~np.isin(factor.codes, ended)
+    return FollowUp(_checked(data, time, _durations(data, time, start)), found, competing)
+
+
+def _codes(factor: Factor, levels: Levels, option: str) -> list[int]:
+    given = levels if isinstance(levels, list | tuple | set) else [levels]
+    return sorted({factor.code(level, option) for level in given})
+
+
+def _event(factor: Factor, event: Levels) -> Event:
+    variable = factor.variable
+    if event is None or event in ([], ()):
+        if _SAYS_CENSORED.search(f"{variable.name} {variable.label}"):
+            raise InputError(
+                "The name of {column} says censored, so 1 may not be the event. "
+                "Say which value is.",
+                option="event",
+                column=variable.name,
+            )
+        if not set(factor.levels) <= {0, 1}:
+            raise InputError(
+                "Say which value of {column} is the event: {levels}.",
+                option="event",
+                column=variable.name,
+                levels=factor.names,
+            )
+        event = True if isinstance(factor.levels[0], bool) else 1
+        if event not in factor.levels:
+            happened = np.zeros(len(factor.codes), dtype=bool)
+            return Event(happened, (event,), _described(factor, [variable.level_name(event)]))
+    codes = _codes(factor, event, "event")
+    is_event = np.isin(np.arange(len(factor.levels)), codes)
+    levels = tuple(factor.levels[i] for i in codes)
+    return Event(
+        is_event[factor.codes], levels, _described(factor, [factor.names[i] for i in codes])
+    )
+
+
+def _described(factor: Factor, names: list[str]) -> Text:
+    return Text("{column} = {values}", column=factor.variable.name, values=" / ".join(names))
+
+
+def _durations(data: Dataset, time: str, start: str | None) -> Floats:
+    end = data.frame[time]
+    if start is None and not end.dtype.is_temporal():
+        if end.dtype == pl.String and end.str.contains(_MARKS).any():
+            raise InputError(
+                "{column} has marked times, such as “{cell}”. Leave the status empty to read "
+                "them as censored.",
+                option="status",
+                column=time,
+                cell=end.filter(end.str.contains(_MARKS))[0],
+            )
+        return data.numbers(time, "time")
+    if start is None:
+        raise InputError(
+            "{column} holds dates, so choose the start date too.", option="start", column=time
+        )
+    for option, name in (("start", start), ("time", time)):
+        if data.frame[name].dtype not in (pl.Date, pl.Datetime):
+            raise InputError(
+                "{column} does not hold dates. With a start date, the time is the end date.",
+                option=option,
+                column=name,
+            )
+    span = end.cast(pl.Datetime("ms")) - data.frame[start].cast(pl.Datetime("ms"))
+    days = span.dt.total_milliseconds().to_numpy() / 86_400_000
+    if (days < 0).any():
+        raise InputError(
+            "In row {row}, {column} comes before {column_start}. Correct it, or leave the row out.",
+            option="time",
+            row=int(data.rows[(days < 0).argmax()]) + 1,
+            column=time,
+            column_start=start,
+        )
+    return days
+
+
+def _marked_times(data: Dataset, time: str) -> FollowUp:
+    column = data.frame[time]
+    if column.dtype != pl.String or not column.str.contains(_MARKS).any():
+        raise InputError(
+            "Choose the status column: {column} has no censoring marks such as 25*.",
+            option="status",
+            column=time,
+        )
+    cells = column.str.strip_chars()
+    times = cells.str.replace(_MARKS, "").cast(pl.Float64, strict=False)
+    if not times.is_finite().fill_null(False).all():
+        raise InputError(
+            "{column} has the cell “{cell}”, which is neither a time nor a marked time.",
+            option="time",
+            column=time,
+            cell=cells.filter(~times.is_finite().fill_null(False))[0],
+        )
+    happened = ~cells.str.contains(_MARKS).to_numpy()
+    event = Event(happened, (), Text("a time without a mark in {column}", column=time))
+    return FollowUp(_checked(data, time, times.to_numpy()), event, np.zeros_like(happened))
+
+
+def _checked(data: Dataset, name: str, time: Floats) -> Floats:
+    if time.min() < 0:
+        raise InputError(
+            "{column} is negative in row {row}. Correct it, or leave the row out.",
+            option="time",
+            column=name,
+            row=int(data.rows[(time < 0).argmax()]) + 1,
+        )
+    return time

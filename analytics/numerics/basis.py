@@ -1,0 +1,99 @@
+"""Working coordinates in which a design matrix is safe to solve, whatever its units and origin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from analytics.arrays import Flags, Floats, Ints
+
+# Cross-products lose about log10 of their condition number in digits. Past this, use QR.
+WORST_CONDITION = 1e6
+# A standardised column is aliased if less than this is left once earlier columns are removed.
+ALIASED = 1e-10
+_ROUND_OFF = 4 * np.finfo(float).eps
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The working matrix is `transform.T @ (x − center)`, and has full rank."""
+
+    center: Floats  # column × stratum
+    transform: Floats  # column × coordinate; zero for an aliased column
+    kept: Flags  # the columns that aren't aliased
+    gram: Floats  # cross-products of the working matrix
+    root: Floats | None  # coordinate × column, each standardised; None for the identity
+
+    def project(self, x: Floats, strata: Ints | None = None) -> Floats:
+        return self.transform.T @ (x - (self.center if strata is None else self.center[:, strata]))
+
+    def span(self, columns: Ints) -> Floats:
+        """Orthonormal directions, among the coordinates, of the model with only these columns."""
+        if self.root is None:
+            return np.eye(len(self.kept))[:, columns]
+        return _independent(self.root[:, columns], np.full(len(columns), ALIASED))[0]
+
+
+def standardise(x: Floats, strata: Ints | None = None) -> tuple[Floats, Floats]:
+    """Centre each row of `x`, within strata, and scale it to a mean square of one, in place.
+
+    Returns the centres (row × stratum) and the scales. A constant row gets zeros and scale 0.
+    """
+    sizes = np.array([x.shape[1]]) if strata is None else np.bincount(strata)
+    center, scale = np.empty((len(x), len(sizes))), np.empty(len(x))
+    for j, row in enumerate(x):  # a row at a time stays in the cache
+        if strata is None:
+            center[j] = mean = row.sum() / len(row)
+            row -= mean
+            noise = abs(mean) * _ROUND_OFF * 8
+        else:
+            center[j] = np.bincount(strata, row) / np.maximum(sizes, 1)
+            row -= center[j, strata]
+            noise = abs(center[j]).max() * _ROUND_OFF * sizes.max()
+        spread = linalg.blas.dnrm2(row) / len(row) ** 0.5
+        scale[j] = spread if spread > noise else 0
+        row *= 1 / spread if spread > noise else 0
+    return center, scale
+
+
+def condition(x: Floats, strata: Ints | None = None) -> tuple[Basis, Floats]:
+    """The basis of a design matrix, and its working matrix. Overwrites `x`."""
+    center, scale = standardise(x, strata)
+    gram = x @ x.T
+    spectrum = np.linalg.eigvalsh(gram)
+    if not len(x) or spectrum[0] * WORST_CONDITION > spectrum[-1]:
+        return Basis(center, np.diag(1 / scale), scale > 0, gram, None), x
+
+    count = x.shape[1]
+    q, r = linalg.qr(x.T, mode="economic", overwrite_a=True, check_finite=False)
+    scale = np.where(scale > 0, scale, np.inf)
+    # Far from zero, a column's own round-off is large beside its spread.
+    noise = np.maximum.accumulate(_ROUND_OFF * abs(center).max(axis=1) / scale)
+    directions, kept = _independent(r / count**0.5, ALIASED + noise)
+    root = directions.T @ r / count**0.5
+    transform = np.zeros((len(scale), len(root)))
+    transform[kept] = linalg.solve_triangular(root[:, kept], np.eye(len(root)))
+    basis = Basis(center, transform / scale[:, None], kept, count * np.eye(len(root)), root)
+    return basis, (directions.T * count**0.5) @ q.T
+
+
+def weighted_gram(x: Floats, weights: Floats) -> Floats:
+    """`x @ diag(weights) @ x.T` for weights ≥ 0, by symmetric updates on blocks that fit the cache."""
+    roots, gram = np.sqrt(weights), np.zeros((len(x), len(x)))
+    size = max(2048, 65536 // max(len(x), 1))
+    for start in range(0, len(roots), size):
+        block = x[:, start : start + size] * roots[start : start + size]
+        gram += block @ block.T
+    return gram
+
+
+def _independent(columns: Floats, tolerance: Floats) -> tuple[Floats, Flags]:
+    """Gram-Schmidt in the given order, so that of two aliased columns the later is left out."""
+    directions, kept = np.zeros(columns.shape), np.zeros(columns.shape[1], dtype=bool)
+    for j, column in enumerate(columns.T):
+        for _ in range(2):  # the second pass restores orthogonality
+            column = column - directions[:, :j] @ (column @ directions[:, :j])
+        length = np.linalg.norm(column)
+        if length > tolerance[j]:
+            directions[:, j], kept[j] = column / length, True
+    return directions[:, kept], kept

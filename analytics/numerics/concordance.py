@@ -1,0 +1,77 @@
+"""Exact counts of concordant pairs, in O(n log n)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+
+
+class Pairs(NamedTuple):
+    """For each patient, the comparable pairs that they are in. Every pair counts twice."""
+
+    concordant: Ints
+    discordant: Ints
+    tied: Ints
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        return tuple(int(counts.sum()) // 2 for counts in self)
+
+    @property
+    def c(self) -> float:
+        concordant, discordant, tied = self.totals
+        comparable = concordant + discordant + tied
+        return (concordant + tied / 2) / comparable if comparable else np.nan
+
+    @property
+    def influence(self) -> Floats:
+        """Each patient's pull on c. Their squares sum to its infinitesimal jackknife variance."""
+        comparable = self.concordant + self.discordant + self.tied
+        return (self.concordant + self.tied / 2 - self.c * comparable) / max(sum(self.totals), 1)
+
+
+def ranks(index: Floats) -> Ints:
+    """Dense ranks from 0, in which round-off can't part identical patients."""
+    order = np.argsort(index)
+    ordered = index[order]
+    apart = np.diff(ordered) > 1e-12 * (abs(ordered[1:]) + abs(ordered).mean())
+    dense = np.zeros(len(index), dtype=np.intp)
+    dense[order[1:]] = np.cumsum(apart)
+    return dense
+
+
+def category_pairs(category: Ints, index: Floats) -> Pairs:
+    """Pairs in different categories: concordant if the higher one has the higher index."""
+    rank = ranks(index)
+    concordant, discordant, tied = np.zeros((3, len(rank)), dtype=np.intp)
+    for other in range(category.max() + 1):
+        counts = np.bincount(rank[category == other], minlength=rank.max() + 1)
+        equal = counts[rank]
+        below = np.cumsum(counts)[rank] - equal
+        above = counts.sum() - below - equal
+        is_higher, is_lower = category > other, category < other
+        concordant += below * is_higher + above * is_lower
+        discordant += above * is_higher + below * is_lower
+        tied += equal * (category != other)
+    return Pairs(concordant, discordant, tied)
+
+
+def count_in_ranges(sequence: Ints, start: Ints, stop: Ints, value: Ints) -> tuple[Ints, Ints]:
+    """For each query, how many of `sequence[start:stop]` are below `value`, and how many equal it.
+
+    A wavelet matrix answers all the queries together, one bit of the values at a time.
+    """
+    below = np.zeros(len(value), dtype=np.intp)
+    zeros_before = np.zeros(len(sequence) + 1, dtype=np.intp)
+    for bit in reversed(
+        range(int(max(sequence.max(initial=0), value.max(initial=0))).bit_length())
+    ):
+        is_zero = (sequence & (1 << bit)) == 0
+        np.cumsum(is_zero, out=zeros_before[1:])
+        first, last, one = zeros_before[start], zeros_before[stop], (value >> bit) & 1
+        below += one * (last - first)
+        start = first + one * (zeros_before[-1] + start - 2 * first)
+        stop = last + one * (zeros_before[-1] + stop - 2 * last)
+        sequence = np.concatenate([sequence.compress(is_zero), sequence.compress(~is_zero)])
+    return below, stop - start

@@ -1,0 +1,67 @@
+"""Tests and intervals. Upper tails are computed directly, so tiny p-values keep their digits."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from analytics.arrays import Floats
+from analytics.messages import InputError
+
+
+class Test(NamedTuple):
+    statistic: float
+    df: int
+    p: float
+
+
+def chi2_test(statistic: float, df: int) -> Test:
+    if not df:
+        return Test(np.nan, 0, np.nan)
+    statistic = max(float(statistic), 0.0)
+    return Test(statistic, df, float(special.chdtrc(df, statistic)))
+
+
+def f_test(statistic: float, df: int, df_residual: float) -> Test:
+    if not df:
+        return Test(np.nan, 0, np.nan)
+    statistic = max(float(statistic), 0.0)
+    return Test(statistic, df, float(special.fdtrc(df, df_residual, statistic)))
+
+
+def wald_test(estimate: Floats, covariance: Floats) -> Test:
+    return chi2_test(estimate @ np.linalg.solve(covariance, estimate), len(estimate))
+
+
+def critical_value(confidence: float, df: float = np.inf) -> float:
+    """Standard errors on each side of an interval: Student's t, or normal for infinite `df`."""
+    if not 0 < confidence < 1:
+        raise InputError(
+            "The confidence level lies between 0 and 1, such as 0.95.", option="confidence"
+        )
+    return float(special.stdtrit(df, (1 + confidence) / 2))
+
+
+def wald_columns(
+    estimate: Floats, se: Floats, confidence: float, df: float = np.inf
+) -> dict[str, Any]:
+    """The columns that every table of estimates has."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        statistic = estimate / se
+    half = critical_value(confidence, df) * se
+    return {
+        "estimate": estimate,
+        "se": se,
+        "statistic": statistic,
+        "p": 2 * special.stdtr(df, -abs(statistic)),
+        "ci_low": estimate - half,
+        "ci_high": estimate + half,
+    }
+
+
+def log_log_band(survival: Floats, se_of_log: Floats, confidence: float) -> tuple[Floats, Floats]:
+    """The interval of a survival on the log-log scale: NaN at zero, and one at one."""
+    with np.errstate(all="ignore"):
+        widen = np.exp(critical_value(confidence) * se_of_log / -np.log(survival))
+        widen = np.where(survival > 0, widen, np.nan)
+        return survival**widen, survival ** (1 / widen)

@@ -1,0 +1,121 @@
+"""The one solver behind every likelihood model."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from analytics.arrays import Floats
+
+MAX_ITERATIONS = 200
+_MAX_HALVINGS = 80
+
+
+class Evaluation(NamedTuple):
+    log_likelihood: float
+    gradient: Floats
+    # Deferred, as it costs several gradients. None where it has no closed form.
+    information: Callable[[], Floats] | None
+
+
+Objective = Callable[[Floats], Evaluation]
+
+
+class Optimum(NamedTuple):
+    parameters: Floats
+    log_likelihood: float
+    information: Floats  # exact only if the search was `precise` and the objective gives it
+    converged: bool
+
+
+def maximise(objective: Objective, start: Floats, guess: Floats, precise: bool = True) -> Optimum:
+    """Newton's method with a line search, from `start` and a `guess` of the information there.
+
+    While steps gain fast, BFGS updates stand in for the information. It is computed when they
+    slow down, and at the end. Without `precise`, only the log-likelihood is to be relied on.
+    """
+    with np.errstate(all="ignore"):
+        x, at = start, objective(start)
+        information, inverse = guess, invert(guess, guess)
+        size = 1 + abs(at.log_likelihood)
+        tolerance = 1e-17 * size + (0 if precise else 1e-9)
+        previous = np.inf
+        for _ in range(MAX_ITERATIONS):
+            step = inverse @ at.gradient
+            gain = step @ at.gradient  # twice what the full step should add
+            if at.information and (gain > previous / 10 or (precise and gain <= tolerance)):
+                information = at.information()
+                inverse = invert(information, guess)
+                step = inverse @ at.gradient
+                gain = step @ at.gradient
+                if previous / 10 < gain < 1e-8 + 1e-12 * size:
+                    # Under separation the likelihood only creeps up to its bound.
+                    tolerance = gain
+            if gain <= tolerance:
+                return Optimum(x + step, at.log_likelihood + gain / 2, information, True)
+
+            previous = gain
+            for _ in range(_MAX_HALVINGS):
+                trial = objective(x + step)
+                if trial.log_likelihood >= at.log_likelihood + gain / 4 - 1e-13 * size:
+                    break
+                step, gain = step / 2, gain / 2
+            else:
+                break
+            inverse = _bfgs(inverse, step, at.gradient - trial.gradient)
+            x, at = x + step, trial
+    return Optimum(x, at.log_likelihood, information, False)
+
+
+def restrict(objective: Objective, directions: Floats, origin: Floats | float = 0.0) -> Objective:
+    """The objective over the parameters `origin + directions @ free`."""
+
+    def restricted(free: Floats) -> Evaluation:
+        log_likelihood, gradient, information = objective(origin + directions @ free)
+        return Evaluation(
+            log_likelihood,
+            gradient @ directions,
+            information and (lambda: directions.T @ information() @ directions),
+        )
+
+    return restricted
+
+
+def invert(information: Floats, guess: Floats) -> Floats:
+    """The inverse, after adding just enough of `guess` to make the matrix positive definite."""
+    if not len(information):
+        return information
+    for ridge in (0, 1e-14, 1e-12, 1e-10, 1e-8, 1e-4, 1):
+        root, failed = linalg.lapack.dpotrf(information + ridge * guess if ridge else information)
+        if not failed:
+            inverse_root = linalg.lapack.dtrtri(root)[0]
+            return inverse_root @ inverse_root.T
+    return np.full_like(information, np.nan)
+
+
+def unbounded_directions(objective: Objective, optimum: Optimum, guess: Floats) -> Floats:
+    """The directions, as columns, in which the likelihood has no finite maximum: separation.
+
+    There the information has all but vanished beside `guess`, that of the model with no effect.
+    A far outlier can do that too, so the test is that going twice as far loses nothing.
+    """
+    if not len(guess):
+        return guess
+    shares, directions = linalg.eigh(optimum.information, guess, check_finite=False)
+    for count in range(int((shares < 1e-5).sum()), 0, -1):
+        flat = directions[:, :count]
+        with np.errstate(all="ignore"):
+            further = objective(optimum.parameters + flat @ (flat.T @ guess @ optimum.parameters))
+        if not further.log_likelihood < optimum.log_likelihood - 1e-4:  # overflow counts as flat
+            return flat
+    return directions[:, :0]
+
+
+def _bfgs(inverse: Floats, step: Floats, change: Floats) -> Floats:
+    curvature = step @ change
+    if not curvature > 0:
+        return inverse
+    bent = inverse @ change / curvature
+    half = step[:, None] * (step * ((1 + change @ bent) / (2 * curvature)) - bent)
+    return inverse + half + half.T

@@ -1,0 +1,86 @@
+"""Who is at risk at each event, arranged so that every sum over a risk set is a cumulative sum."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from analytics.arrays import Flags, Floats, Ints
+from analytics.numerics.concordance import Pairs, count_in_ranges, ranks
+
+_SAME_TIME = float(np.sqrt(np.finfo(float).eps))
+
+
+def distinct_times(time: Floats) -> tuple[Floats, Ints]:
+    """The distinct times, and each row's place among them. Those equal but for round-off are one."""
+    order = np.argsort(time)
+    ordered = time[order]
+    is_new = np.concatenate([[True], np.diff(ordered) > _SAME_TIME * ordered[1:]])
+    place = np.empty(len(time), dtype=np.intp)
+    place[order] = np.cumsum(is_new) - 1
+    return ordered[is_new], place
+
+
+@dataclass(frozen=True, eq=False)
+class RiskSets:
+    """Rows sorted by stratum, then from the last time to the first, with events last in a tie.
+
+    An event's risk set then runs from the start of its stratum to the end of its tie.
+    """
+
+    order: Ints  # the rows, sorted; all else is in this order
+    time: Floats
+    bounds: Ints  # where each stratum starts, then the end
+    events: Ints  # the rows with an event
+    tie_start: Ints  # for each event, the first event at its time
+    tie_stop: Ints  # and one past the last
+
+    @classmethod
+    def of(cls, time: Floats, event: Flags, strata: Ints | None = None) -> "RiskSets":
+        times, place = distinct_times(time)
+        key = 2 * (len(times) - 1 - place) + event
+        bounds = np.array([0, len(time)])
+        if strata is not None:
+            key += 2 * len(times) * strata
+            bounds = np.concatenate([[0], np.cumsum(np.bincount(strata))])
+        order = np.argsort(key)
+        events = np.flatnonzero(event[order])
+        first = np.flatnonzero(np.diff(key[order[events]], prepend=-1))
+        sizes = np.diff(first, append=len(events))
+        start = np.repeat(events[first], sizes)
+        return cls(
+            order, times[place[order]], bounds, events, start, start + np.repeat(sizes, sizes)
+        )
+
+    @property
+    def strata(self) -> Ints:
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def running_sums(self, values: Floats, backwards: bool = False) -> Floats:
+        """Cumulative sums along the last axis, started anew in each stratum. Overwrites `values`."""
+        for start, stop in pairwise(self.bounds.tolist()):
+            part = values[..., start:stop][..., :: -1 if backwards else 1]
+            np.add.accumulate(part, axis=-1, out=part)
+        return values
+
+    def unsorted(self, values: Floats) -> Floats:
+        restored = np.empty_like(values)
+        restored[..., self.order] = values
+        return restored
+
+    def pairs(self, index: Floats) -> Pairs:
+        """Pairs in one stratum whose order of events is known, for a sorted risk index."""
+        rank, strata = ranks(index), self.strata
+        counts = np.zeros((3, len(rank)), dtype=np.intp)
+
+        # Each event against those who outlived it.
+        start, own = self.bounds[strata[self.events]], rank[self.events]
+        below, equal = count_in_ranges(rank, start, self.tie_start, own)
+        counts[:, self.events] = below, self.tie_start - start - below - equal, equal
+
+        # Each patient against the events that they outlived.
+        start = np.searchsorted(self.tie_start, np.arange(len(rank)), side="right")
+        stop = np.searchsorted(self.events, self.bounds[1:])[strata]
+        below, equal = count_in_ranges(own, start, stop, rank)
+        counts += stop - start - below - equal, below, equal
+        return Pairs(*counts)

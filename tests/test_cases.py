@@ -1,0 +1,69 @@
+"""Every case of the reference files, most of them answered by R."""
+
+import datetime
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import analytics
+
+FOLDER = Path(__file__).parent / "reference" / "cases"
+CASES = [
+    pytest.param(case, id=f"{case['analysis']}: {path.stem}: {case['name']}")
+    for path in sorted(FOLDER.glob("*.json"))
+    for case in json.loads(path.read_text(encoding="utf-8"))
+]
+
+
+def assert_agrees(got, expected, tolerance):
+    for name, wanted in expected.items():
+        values = list(got[name]) if isinstance(wanted, list) else [got[name]]
+        values = [v.isoformat() if isinstance(v, datetime.date) else v for v in values]
+        # A p-value magnifies the error of its statistic, and no tiny one may pass for zero.
+        is_p = name == "p" or name.endswith("_p")
+        assert values == pytest.approx(
+            wanted if isinstance(wanted, list) else [wanted],
+            rel=tolerance * 100 if is_p else tolerance,
+            abs=1e-300 if is_p or name == "estimate" else tolerance * 1e-3,
+        ), name
+
+
+def run(case):
+    if case["analysis"] == "read":
+        return analytics.read(FOLDER / case["file"], **case["options"]), None
+    data = analytics.read(FOLDER / case["file"])
+    for name, values in case.get("keep", {}).items():
+        data = data.frame.filter(pl.col(name).cast(pl.String).is_in(values))
+    result = getattr(analytics, case["analysis"])(data, **case["options"])
+    if "predict" not in case:
+        return result, None
+    times = {"times": case["times"]} if "times" in case else {}
+    return result, result.predict(pl.DataFrame(case["predict"]), **times)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_case(case):
+    expect, tolerance = case["expect"], case.get("tolerance", 1e-6)
+    if "error" in expect:
+        with pytest.raises(analytics.InputError) as refusal:
+            run(case)
+        assert expect["error"] in str(refusal.value).replace(Path(case["file"]).name, "").lower()
+        return
+    result, predicted = run(case)
+    if "frame" in expect:
+        assert_agrees(result.frame, expect["frame"], tolerance)
+    if "stats" in expect:
+        assert_agrees(result.stats, expect["stats"], tolerance)
+    for name, wanted in (expect.get("tables") or {}).items():
+        assert_agrees(result.tables[name], wanted, tolerance)
+    for code, word in expect.get("notice", {}).items():
+        assert any(n.code == code and word in n.message for n in result.notices)
+    for row in expect.get("not_finite", []):
+        assert result.tables["coefficients"]["estimate"][row] is None
+    if "predict" in expect:
+        assert_agrees(predicted, expect["predict"], tolerance)
+    if "evaluate" in expect:
+        other = analytics.read(FOLDER / case["evaluate"])
+        assert_agrees(result.evaluate(other).stats, expect["evaluate"], tolerance)
