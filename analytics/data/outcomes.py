@@ -66,7 +66,7 @@ def follow_up(
     censored: Levels = None,
     start: str | None = None,
 ) -> FollowUp:
-    """From a time and a status, from dates `start` and `time` and a status, or from marked times."""
+    """From a time and a status, from two dates and a status, or from marked times."""
     if status is None:
         return _marked_times(data, time)
     if status == time:

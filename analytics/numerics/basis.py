@@ -31,7 +31,7 @@ class Basis:
         """Orthonormal directions, among the coordinates, of the model with only these columns."""
         if self.root is None:
             return np.eye(len(self.kept))[:, columns]
-        return _independent(self.root[:, columns], np.full(len(columns), ALIASED))[0]
+        return independent_directions(self.root[:, columns])[0]
 
 
 def standardise(x: Floats, strata: Ints | None = None) -> tuple[Floats, Floats]:
@@ -69,7 +69,7 @@ def condition(x: Floats, strata: Ints | None = None) -> tuple[Basis, Floats]:
     scale = np.where(scale > 0, scale, np.inf)
     # Far from zero, a column's own round-off is large beside its spread.
     noise = np.maximum.accumulate(_ROUND_OFF * abs(center).max(axis=1) / scale)
-    directions, kept = _independent(r / count**0.5, ALIASED + noise)
+    directions, kept = independent_directions(r / count**0.5, noise)
     root = directions.T @ r / count**0.5
     transform = np.zeros((len(scale), len(root)))
     transform[kept] = linalg.solve_triangular(root[:, kept], np.eye(len(root)))
@@ -78,7 +78,7 @@ def condition(x: Floats, strata: Ints | None = None) -> tuple[Basis, Floats]:
 
 
 def weighted_gram(x: Floats, weights: Floats) -> Floats:
-    """`x @ diag(weights) @ x.T` for weights ≥ 0, by symmetric updates on blocks that fit the cache."""
+    """`x @ diag(weights) @ x.T` for weights ≥ 0, by symmetric updates on cache-sized blocks."""
     roots, gram = np.sqrt(weights), np.zeros((len(x), len(x)))
     size = max(2048, 65536 // max(len(x), 1))
     for start in range(0, len(roots), size):
@@ -87,13 +87,13 @@ def weighted_gram(x: Floats, weights: Floats) -> Floats:
     return gram
 
 
-def _independent(columns: Floats, tolerance: Floats) -> tuple[Floats, Flags]:
+def independent_directions(columns: Floats, noise: Floats | None = None) -> tuple[Floats, Flags]:
     """Gram-Schmidt in the given order, so that of two aliased columns the later is left out."""
     directions, kept = np.zeros(columns.shape), np.zeros(columns.shape[1], dtype=bool)
     for j, column in enumerate(columns.T):
         for _ in range(2):  # the second pass restores orthogonality
             column = column - directions[:, :j] @ (column @ directions[:, :j])
         length = np.linalg.norm(column)
-        if length > tolerance[j]:
+        if length > ALIASED + (0 if noise is None else noise[j]):
             directions[:, j], kept[j] = column / length, True
     return directions[:, kept], kept

@@ -56,12 +56,12 @@ class Formula:
             "splines": self.splines,
             "interactions": [name for pair in self.interactions for name in pair],
         }
-        for option, name in ((option, name) for option in named for name in named[option]):
-            if name not in self.predictors:
+        for option, names in named.items():
+            if strangers := [name for name in names if name not in self.predictors]:
                 raise InputError(
                     "{column} is not among the predictors. Add it there first.",
                     option=option,
-                    column=name,
+                    column=strangers[0],
                 )
         if any(len(pair) != 2 or pair[0] == pair[1] for pair in self.interactions):
             raise InputError(

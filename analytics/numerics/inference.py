@@ -30,7 +30,7 @@ def f_test(statistic: float, df: int, df_residual: float) -> Test:
 
 
 def wald_test(estimate: Floats, covariance: Floats) -> Test:
-    return chi2_test(estimate @ np.linalg.solve(covariance, estimate), len(estimate))
+    return chi2_test(float(estimate @ np.linalg.solve(covariance, estimate)), len(estimate))
 
 
 def critical_value(confidence: float, df: float = np.inf) -> float:

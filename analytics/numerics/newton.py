@@ -26,7 +26,7 @@ class Optimum(NamedTuple):
     parameters: Floats
     log_likelihood: float
     information: Floats  # exact only if the search was `precise` and the objective gives it
-    converged: bool
+    converged: bool = True
 
 
 def maximise(objective: Objective, start: Floats, guess: Floats, precise: bool = True) -> Optimum:
@@ -43,12 +43,12 @@ def maximise(objective: Objective, start: Floats, guess: Floats, precise: bool =
         previous = np.inf
         for _ in range(MAX_ITERATIONS):
             step = inverse @ at.gradient
-            gain = step @ at.gradient  # twice what the full step should add
+            gain = float(step @ at.gradient)  # twice what the full step should add
             if at.information and (gain > previous / 10 or (precise and gain <= tolerance)):
                 information = at.information()
                 inverse = invert(information, guess)
                 step = inverse @ at.gradient
-                gain = step @ at.gradient
+                gain = float(step @ at.gradient)
                 if previous / 10 < gain < 1e-8 + 1e-12 * size:
                     # Under separation the likelihood only creeps up to its bound.
                     tolerance = gain

@@ -6,13 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from analytics.arrays import Flags, Floats, Ints
+from analytics.lazy import lazy
 from analytics.numerics.concordance import Pairs, count_in_ranges, ranks
 
 _SAME_TIME = float(np.sqrt(np.finfo(float).eps))
 
 
 def distinct_times(time: Floats) -> tuple[Floats, Ints]:
-    """The distinct times, and each row's place among them. Those equal but for round-off are one."""
+    """The distinct times, with those equal but for round-off as one, and each row's place."""
     order = np.argsort(time)
     ordered = time[order]
     is_new = np.concatenate([[True], np.diff(ordered) > _SAME_TIME * ordered[1:]])
@@ -52,21 +53,16 @@ class RiskSets:
             order, times[place[order]], bounds, events, start, start + np.repeat(sizes, sizes)
         )
 
-    @property
+    @lazy
     def strata(self) -> Ints:
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
 
     def running_sums(self, values: Floats, backwards: bool = False) -> Floats:
-        """Cumulative sums along the last axis, started anew in each stratum. Overwrites `values`."""
+        """Cumulative sums, started anew in each stratum. Overwrites `values`."""
         for start, stop in pairwise(self.bounds.tolist()):
-            part = values[..., start:stop][..., :: -1 if backwards else 1]
-            np.add.accumulate(part, axis=-1, out=part)
+            part = values[start:stop][:: -1 if backwards else 1]
+            np.add.accumulate(part, out=part)
         return values
-
-    def unsorted(self, values: Floats) -> Floats:
-        restored = np.empty_like(values)
-        restored[..., self.order] = values
-        return restored
 
     def pairs(self, index: Floats) -> Pairs:
         """Pairs in one stratum whose order of events is known, for a sorted risk index."""

@@ -3,29 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 import polars as pl
 
 from analytics.messages import InputError, Notice
 from analytics.numerics.design import Term, is_within, term_name
 from analytics.numerics.inference import Test
-from analytics.numerics.scoring import Score
+from analytics.numerics.scoring import Score, Scorer
 from analytics.result import frame
 
 Direction = Literal["forward", "backward", "stepwise"]
 Criterion = Literal["p", "aic", "bic"]
-
-
-class Scorer(Protocol):
-    @property
-    def sample_size(self) -> int:
-        """The n of BIC."""
-
-    def score(self, terms: frozenset[Term], near: Score | None = None) -> Score:
-        """The model with these terms, whose fit may start from `near`."""
-
-    def test(self, small: Score, large: Score) -> Test: ...
 
 
 class Move(NamedTuple):

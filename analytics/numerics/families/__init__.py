@@ -1,0 +1,1 @@
+"""The outcome of each kind of regression, with its likelihood."""

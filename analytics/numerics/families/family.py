@@ -1,0 +1,95 @@
+"""What a kind of regression supplies, and what follows from a likelihood alone."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+from scipy import linalg
+
+from analytics.arrays import Floats, Ints
+from analytics.numerics.basis import Basis
+from analytics.numerics.design import Design
+from analytics.numerics.newton import Objective, Optimum, invert, maximise, unbounded_directions
+from analytics.numerics.scoring import LikelihoodScorer, Scorer, Terms
+
+
+class Solution(NamedTuple):
+    """In working coordinates: the intercept or thresholds, then the slopes."""
+
+    parameters: Floats
+    covariance: Floats
+    log_likelihood: float
+    converged: bool
+    unbounded: Floats  # as columns, the directions that separation leaves undetermined
+    scorer: Scorer
+
+
+class Family(ABC):
+    """An outcome. It may keep its rows in an `order` that suits its likelihood."""
+
+    # Whether the leading parameters add to the index (intercept) or oppose it (thresholds).
+    lead_sign: ClassVar[int] = 1
+
+    @property
+    def lead(self) -> int:
+        return 1
+
+    @property
+    def order(self) -> Ints | None:
+        return None
+
+    @property
+    def strata(self) -> Ints | None:
+        """In `order`."""
+        return None
+
+    @property
+    @abstractmethod
+    def outcome(self) -> Floats:
+        """What was observed, along the last axis, in the data's order."""
+
+    @property
+    def sample_size(self) -> int:
+        """The n of BIC."""
+        return self.outcome.shape[-1]
+
+    @abstractmethod
+    def take(self, rows: Ints) -> Self: ...
+
+    @abstractmethod
+    def solve(self, design: Design, basis: Basis, z: Floats) -> Solution: ...
+
+
+class Likelihood(Family):
+    @abstractmethod
+    def objective(self, z: Floats) -> Objective: ...
+
+    @abstractmethod
+    def null(self, gram: Floats) -> Optimum:
+        """The fit with no effect, and roughly its information, from the cross-products."""
+
+    def solve(self, design: Design, basis: Basis, z: Floats) -> Solution:
+        objective, null = self.objective(z), self.null(basis.gram)
+        guess = null.information
+        best = self.maximised(z, objective, null)
+        flat = unbounded_directions(objective, best, guess)
+        # Filling in the flat directions leaves the variance of whatever doesn't depend on them.
+        covariance = invert(best.information + guess @ flat @ flat.T @ guess, guess)
+
+        def span(terms: Terms) -> Floats:
+            slopes = basis.span(design.columns(terms))
+            directions = np.eye(len(guess), self.lead + slopes.shape[1])
+            directions[self.lead :, self.lead :] = slopes
+            return directions
+
+        scorer = LikelihoodScorer(objective, null, span, self.sample_size, best)
+        settled = best.converged or flat.size > 0
+        return Solution(best.parameters, covariance, best.log_likelihood, settled, flat, scorer)
+
+    def maximised(self, z: Floats, objective: Objective, null: Optimum) -> Optimum:
+        return maximise(objective, null.parameters, null.information)
+
+
+def with_lead(lead: Floats, slopes: Floats) -> Floats:
+    """Centred columns are orthogonal to the intercept, so the null information has two blocks."""
+    return linalg.block_diag(lead, slopes) if slopes.size else np.atleast_2d(lead)

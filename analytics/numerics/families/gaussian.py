@@ -1,0 +1,43 @@
+"""Least squares."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.numerics.basis import Basis
+from analytics.numerics.design import Design
+from analytics.numerics.families.family import Family, Solution, with_lead
+from analytics.numerics.scoring import SquaresScorer, normal_deviance
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian(Family):
+    y: Floats
+
+    @property
+    def outcome(self) -> Floats:
+        return self.y
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.y[rows])
+
+    def solve(self, design: Design, basis: Basis, z: Floats) -> Solution:
+        n, mean, inverse = len(self.y), self.y.mean(), np.linalg.inv(basis.gram)
+        residuals, slopes = self.y - mean, np.zeros(len(z))
+        for _ in range(2):  # the second pass recovers the digits that the first one lost
+            correction = inverse @ (z @ residuals)
+            slopes += correction
+            residuals -= correction @ z
+        squares = float(residuals @ residuals)
+        covariance = with_lead(np.array(1 / n), inverse) * squares / (n - len(z) - 1)
+
+        whitening = np.linalg.cholesky(basis.gram).T / n**0.5
+        root = whitening if basis.root is None else basis.root
+        scorer = SquaresScorer(root, whitening @ slopes * n**0.5, squares, design.columns, n)
+        parameters = np.concatenate([[mean], slopes])
+        flat = np.zeros((len(parameters), 0))
+        return Solution(
+            parameters, covariance, -normal_deviance(squares, n) / 2, True, flat, scorer
+        )
