@@ -9,14 +9,14 @@ from analytics.arrays import Flags, Floats, Ints
 from analytics.lazy import lazy
 from analytics.numerics.concordance import Pairs, count_in_ranges, ranks
 
-_SAME_TIME = float(np.sqrt(np.finfo(float).eps))
+SAME_TIME = float(np.sqrt(np.finfo(float).eps))
 
 
 def distinct_times(time: Floats) -> tuple[Floats, Ints]:
     """The distinct times, with those equal but for round-off as one, and each row's place."""
     order = np.argsort(time)
     ordered = time[order]
-    is_new = np.concatenate([[True], np.diff(ordered) > _SAME_TIME * ordered[1:]])
+    is_new = np.concatenate([[True], np.diff(ordered) > SAME_TIME * ordered[1:]])
     place = np.empty(len(time), dtype=np.intp)
     place[order] = np.cumsum(is_new) - 1
     return ordered[is_new], place
