@@ -4,5 +4,22 @@ from analytics.data.dataset import Dataset
 from analytics.data.examples import EXAMPLES, example
 from analytics.data.reading import read
 from analytics.messages import InputError, Notice
+from analytics.methods.cox import cox
+from analytics.methods.linear import linear
+from analytics.methods.logistic import logistic
+from analytics.methods.ordinal import ordinal
+from analytics.methods.regression.comparison import compare
 
-__all__ = ["EXAMPLES", "Dataset", "InputError", "Notice", "example", "read"]
+__all__ = [
+    "EXAMPLES",
+    "Dataset",
+    "InputError",
+    "Notice",
+    "compare",
+    "cox",
+    "example",
+    "linear",
+    "logistic",
+    "ordinal",
+    "read",
+]

@@ -97,3 +97,8 @@ def independent_directions(columns: Floats, noise: Floats | None = None) -> tupl
         if length > ALIASED + (0 if noise is None else noise[j]):
             directions[:, j], kept[j] = column / length, True
     return directions[:, kept], kept
+
+
+def quadratic_forms(x: Floats, inverse: Floats) -> Floats:
+    """Each patient's quadratic form in `inverse`."""
+    return np.einsum("ij,ij->j", inverse @ x, x)

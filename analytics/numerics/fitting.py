@@ -79,6 +79,13 @@ class Fit:
         """Each row's β'x, measured from the mean patient, in the data's order."""
         return self.unsorted(self.slopes @ self.z)
 
+    @lazy
+    def uncentred_index(self) -> Floats:
+        """Each row's β'x, with the coefficients as printed."""
+        origins = self.basis.transform @ self.slopes @ self.basis.center
+        strata = self.sample.family.strata
+        return self.index + (origins if strata is None else self.unsorted(origins[strata]))
+
     def unsorted(self, values: Floats) -> Floats:
         order = self.sample.family.order
         if order is None:
@@ -125,6 +132,10 @@ class Fit:
     def null_score(self) -> Score:
         return self.solution.scorer.score(frozenset())
 
+    @lazy
+    def overall(self) -> Test:
+        return self.solution.scorer.test(self.null_score, self.score)
+
     def columns(self, term: Term) -> Ints:
         """A term's columns, with its interactions', less the aliased ones."""
         design = self.sample.design
@@ -132,7 +143,7 @@ class Fit:
         return columns[self.basis.kept[columns]]
 
     def test(self, term: Term) -> Test:
-        """Of a whole term, with its interactions. Terms that are aliased stay out of both models."""
+        """Of a whole term, with its interactions. Aliased terms stay out of both models."""
         if not len(self.columns(term)):
             return Test(np.nan, 0, np.nan)
         rest = (

@@ -50,7 +50,7 @@ class Selection:
 
     def search(self, scorer: Scorer, terms: Sequence[Term]) -> "Path":
         penalty = log(scorer.sample_size) if self.criterion == "bic" else 2
-        forced = self._forced(terms)
+        forced = self.forced(terms)
         current = scorer.score(frozenset(terms) if self.direction == "backward" else forced)
         visited, steps = {current.terms}, []
         while True:
@@ -72,7 +72,7 @@ class Selection:
             current = chosen.to
             visited.add(current.terms)
 
-    def _forced(self, terms: Sequence[Term]) -> frozenset[Term]:
+    def forced(self, terms: Sequence[Term]) -> frozenset[Term]:
         wanted = [(entry,) if isinstance(entry, str) else tuple(entry) for entry in self.force]
         for term in wanted:
             if not any(set(term) == set(known) for known in terms):

@@ -33,7 +33,7 @@ class Cumulative(Likelihood):
         return len(self.counts) - 1
 
     @lazy
-    def order(self) -> Ints:  # type: ignore[override]
+    def order(self) -> Ints:
         return np.argsort(self.y.astype(np.uint8), kind="stable")
 
     @property
@@ -53,7 +53,9 @@ class Cumulative(Likelihood):
         # What a slope moves, the thresholds see only through the mean, which centring removed.
         slopes = gram * (1 - (shares**3).sum()) / 3
         start = np.concatenate([thresholds, np.zeros(len(gram))])
-        return Optimum(start, n * shares @ np.log(shares), with_lead(of_thresholds(), slopes))
+        return Optimum(
+            start, float(self.counts @ np.log(shares)), with_lead(of_thresholds(), slopes)
+        )
 
     def objective(self, z: Floats, by: Floats | None = None) -> Objective:
         """`by` holds columns, after a row of ones, on which the thresholds themselves depend."""

@@ -8,6 +8,7 @@ from scipy import linalg
 
 from analytics.arrays import Floats, Ints
 from analytics.numerics.basis import Basis
+from analytics.numerics.concordance import Pairs, category_pairs
 from analytics.numerics.design import Design
 from analytics.numerics.newton import Objective, Optimum, invert, maximise, unbounded_directions
 from analytics.numerics.scoring import LikelihoodScorer, Scorer, Terms
@@ -52,6 +53,10 @@ class Family(ABC):
     def sample_size(self) -> int:
         """The n of BIC."""
         return self.outcome.shape[-1]
+
+    def pairs(self, index: Floats) -> Pairs:
+        """Concordance with an index given in the data's order."""
+        return category_pairs(self.outcome.astype(np.intp), index)
 
     @abstractmethod
     def take(self, rows: Ints) -> Self: ...

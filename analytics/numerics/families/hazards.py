@@ -8,6 +8,7 @@ import numpy as np
 from analytics.arrays import Flags, Floats, Ints
 from analytics.lazy import lazy
 from analytics.numerics.basis import weighted_gram
+from analytics.numerics.concordance import Pairs
 from analytics.numerics.families.family import Likelihood
 from analytics.numerics.newton import Evaluation, Objective, Optimum
 from analytics.numerics.risk_sets import RiskSets
@@ -33,7 +34,7 @@ class Hazards(Likelihood):
 
     @lazy
     def ends(self) -> tuple[Ints, Ints, Floats | None]:
-        """For each event, the last row of its tie, the row before the tie, and that row's weight."""
+        """For each event, the last row of its tie, the row before the tie, and its weight."""
         sets, gone = self.sets, self.gone
         opens_stratum = sets.tie_start == sets.bounds[sets.strata[sets.events]]
         return (
@@ -67,6 +68,9 @@ class Hazards(Likelihood):
     def sample_size(self) -> int:
         return len(self.sets.events)
 
+    def pairs(self, index: Floats) -> Pairs:
+        return self.sets.pairs(index[self.order])
+
     def take(self, rows: Ints) -> Self:
         stratum = None if self.stratum is None else self.stratum[rows]
         return type(self)(self.time[rows], self.event[rows], stratum, self.efron)
@@ -87,7 +91,7 @@ class Hazards(Likelihood):
         last, before, weight = self.ends
         running = self.sets.running_sums(values)
         sums = running.take(last)
-        if self.gone is not None:
+        if weight is not None and self.gone is not None:
             sums -= self.gone * sums
             sums += weight * running.take(before)
         return sums

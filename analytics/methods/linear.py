@@ -1,0 +1,215 @@
+"""Linear regression."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Floats
+from analytics.language import Text
+from analytics.lazy import lazy
+from analytics.messages import InputError
+from analytics.methods.regression.request import Options, Request
+from analytics.methods.regression.result import Regression
+from analytics.numerics.basis import quadratic_forms, weighted_gram
+from analytics.numerics.design import Term, term_name
+from analytics.numerics.families.gaussian import Gaussian
+from analytics.numerics.fitting import Fit
+from analytics.numerics.inference import Test, f_test, wald_columns, wald_test
+from analytics.numerics.normality import Normality, shapiro_wilk
+from analytics.numerics.smoothing import normal_quantiles
+from analytics.prediction.models import LinearModel
+from analytics.prediction.selection import Selection
+from analytics.prediction.subsets import best_subsets
+from analytics.result import frame, stat, table
+
+
+def linear(data: Any, *, outcome: str, hc3: bool = False, **options: Unpack[Options]) -> "Linear":
+    """Least squares. With `hc3`, errors and tests allow for a variance that isn't constant."""
+    request = Request(**options)
+    used = request.rows(data, {"outcome": [outcome]})
+    y = used.numbers(outcome, "outcome")
+    if y.min() == y.max():
+        raise InputError(
+            "{column} has a single value in the rows used, so there is nothing to explain.",
+            option="outcome",
+            column=outcome,
+        )
+    fitted = request.run(used, Gaussian(y))
+    if hc3:
+        fitted["fit"] = _with_hc3(fitted["fit"])
+    return Linear(**fitted, outcome=outcome, hc3=hc3)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Linear(Regression):
+    outcome: str
+    hc3: bool
+
+    title = Text("Linear regression")
+    headline = ("n", "r2", "adjusted_r2", "sigma", "f", "p", "coefficients")
+    is_ratio = False
+
+    @property
+    def y(self) -> Floats:
+        return self.fit.sample.family.outcome
+
+    @stat
+    def df_residual(self) -> int:
+        return self.n - self.df - 1
+
+    @lazy
+    def _squares(self) -> Floats:
+        """Regression, residual and total."""
+        residuals, index = _residuals(self.fit), self.fit.index
+        return np.array([index @ index, residuals @ residuals, self.y.var() * self.n])
+
+    @stat
+    def r2(self) -> float:
+        return self._squares[0] / self._squares[:2].sum()
+
+    @stat
+    def adjusted_r2(self) -> float:
+        return 1 - (1 - self.r2) * (self.n - 1) / self.df_residual
+
+    @stat
+    def sigma(self) -> float:
+        return (self._squares[1] / self.df_residual) ** 0.5
+
+    @lazy
+    def overall(self) -> Test:
+        if self.hc3:
+            return self._wald_f(np.eye(self.df + 1)[1:])
+        return self.fit.overall
+
+    @stat
+    def f(self) -> float:
+        return self.overall.statistic
+
+    @lazy
+    def _normality(self) -> Normality:
+        return shapiro_wilk(_residuals(self.fit))
+
+    @stat
+    def shapiro_w(self) -> float:
+        return self._normality[0]
+
+    @stat
+    def shapiro_p(self) -> float:
+        return self._normality[1]
+
+    @table
+    def anova(self) -> pl.DataFrame:
+        df = np.array([self.df, self.df_residual, self.n - 1])
+        test = self.fit.overall
+        return frame(
+            source=["regression", "residual", "total"],
+            sum_of_squares=self._squares,
+            df=df,
+            mean_square=self._squares / np.where(df, df, np.nan),
+            f=[test.statistic, np.nan, np.nan],
+            p=[test.p, np.nan, np.nan],
+        )
+
+    @table
+    def standardised(self) -> pl.DataFrame:
+        """Each coefficient in standard deviations, and its partial correlation with the outcome."""
+        contrasts = self.fit.coefficients[1:]
+        estimate = self.fit.estimate(contrasts)[0]
+        unscaled = (contrasts[:, 1:] @ np.linalg.inv(self.fit.basis.gram) * contrasts[:, 1:]).sum(1)
+        spread = self.design.matrix(self.fit.sample.values, self.n).std(axis=1)
+        columns = frame(
+            standardised=estimate * spread / self.y.std(),
+            partial_r=estimate / np.sqrt(estimate**2 + self._squares[1] * unscaled),
+        )
+        return self.coefficients[1:].select("term", "level").hstack(columns)
+
+    @table
+    def rows(self) -> pl.DataFrame:
+        residuals, leverage = _residuals(self.fit), _leverages(self.fit)
+        # A row alone in its level is fitted exactly, and has no residual to standardise.
+        free = np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan)
+        standardised = residuals / ((self.sigma or np.nan) * np.sqrt(free))
+        return frame(
+            row=self.data.rows,
+            observed=self.y,
+            fitted=self.y - residuals,
+            residual=residuals,
+            standardised_residual=standardised,
+            normal_quantile=normal_quantiles(np.nan_to_num(standardised)),
+            leverage=leverage,
+            cooks_distance=standardised**2 * leverage / (free * (self.df + 1)),
+        )
+
+    def best_subsets(self, keep: int = 3) -> pl.DataFrame:
+        """The `keep` best models of each size, among all the subsets of the candidate terms."""
+        sample = self.procedure.sample
+        full, n = sample.fit(), self.n
+        forced = Selection("forward", force=self.request.force).forced(sample.design.terms)
+        scores = [full.solution.scorer.score(terms) for terms in best_subsets(full, forced, keep)]
+        deviance, df = np.array([(score.deviance, score.df) for score in scores]).T
+        left = np.exp((deviance - full.null_score.deviance) / n)
+        against_full = np.exp((deviance - full.score.deviance) / n)
+        return frame(
+            size=[len(score.terms) for score in scores],
+            terms=[[term_name(t) for t in sample.design.terms if t in s.terms] for s in scores],
+            r2=1 - left,
+            adjusted_r2=1 - left * (n - 1) / (n - df + 1),
+            cp=against_full * (n - full.score.df + 1) - n + 2 * (df - 1),
+            aic=deviance + 2 * df,
+            bic=deviance + np.log(n) * df,
+        )
+
+    @lazy
+    def model(self) -> LinearModel:
+        return LinearModel(*self.model_fields, self.sigma, self.df_residual)
+
+    def effect_curve(self, name: str) -> pl.DataFrame:
+        return self.predicted_curve(name, "mean")
+
+    def refit(self, terms: tuple[Term, ...]) -> Fit:
+        fit = super().refit(terms)
+        return _with_hc3(fit) if self.hc3 else fit
+
+    def estimates(self, fit: Fit, contrasts: Floats) -> dict[str, Any]:
+        df = self.n - len(fit.z) - 1
+        return wald_columns(*fit.estimate(contrasts), self.request.confidence, df)
+
+    def term_test(self, term: Term) -> Test:
+        if self.hc3:
+            return self._wald_f(self.fit.coefficients[1 + self.fit.columns(term)])
+        return super().term_test(term)
+
+    @property
+    def _covariance_root(self) -> Floats:
+        """Collinearity belongs to the design, whatever the errors."""
+        return np.linalg.cholesky(np.linalg.inv(self.fit.basis.gram))
+
+    def _wald_f(self, contrasts: Floats) -> Test:
+        solution, directions = self.fit.solution, np.linalg.qr(contrasts.T)[0]
+        covariance = directions.T @ solution.covariance @ directions
+        statistic, df, _ = wald_test(solution.parameters @ directions, covariance)
+        return f_test(statistic / max(df, 1), df, self.df_residual)
+
+
+def _residuals(fit: Fit) -> Floats:
+    return fit.sample.family.outcome - fit.solution.parameters[0] - fit.index
+
+
+def _leverages(fit: Fit) -> Floats:
+    return 1 / fit.z.shape[1] + quadratic_forms(fit.z, np.linalg.inv(fit.basis.gram))
+
+
+def _with_hc3(fit: Fit) -> Fit:
+    leverage = _leverages(fit)
+    if leverage.max() > 1 - 1e-10:
+        raise InputError(
+            "HC3 errors don't exist when a patient alone decides a coefficient. "
+            "Merge the levels that have one patient.",
+            option="hc3",
+        )
+    x = np.vstack([np.ones(len(leverage)), fit.z])
+    bread = np.linalg.inv(x @ x.T)
+    covariance = bread @ weighted_gram(x, (_residuals(fit) / (1 - leverage)) ** 2) @ bread
+    return replace(fit, solution=fit.solution._replace(covariance=covariance))

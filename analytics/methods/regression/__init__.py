@@ -1,0 +1,1 @@
+"""What linear, logistic, ordinal and Cox regression share."""

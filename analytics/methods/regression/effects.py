@@ -1,0 +1,140 @@
+"""Pairs of imagined patients, whose differences show the effect of one predictor."""
+
+from dataclasses import dataclass
+from math import floor, log10
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics.arrays import Floats
+from analytics.lazy import lazy
+from analytics.messages import InputError
+from analytics.numerics.codings import Categorical, Numeric
+from analytics.numerics.design import Design, Values
+from analytics.numerics.fitting import Sample
+
+_GRID = 80
+_LABELS: dict[str, Any] = {
+    "term": pl.String,
+    "level": pl.String,
+    "is_reference": pl.Boolean,
+    "step": pl.Float64,  # added, or for a log term multiplied
+    "start": pl.Float64,  # for a spline, the two values compared
+    "end": pl.Float64,
+    "by": pl.String,  # for a predictor in an interaction, the other predictor and its value
+    "at": pl.String,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    labels: pl.DataFrame
+    patients: Values
+    references: Values
+
+    def changes(self, design: Design) -> Floats:
+        count = self.labels.height
+        return design.matrix(self.patients, count) - design.matrix(self.references, count)
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    sample: Sample  # with every candidate predictor
+    design: Design  # of the final model
+
+    @lazy
+    def typical(self) -> dict[str, Any]:
+        """The median of each number, and the commonest level of each factor."""
+        values = self.sample.values
+        return {
+            name: np.bincount(values[name]).argmax()
+            if isinstance(coding, Categorical)
+            else np.quantile(values[name], 0.5, method="inverted_cdf")
+            for name, coding in self.sample.design.codings.items()
+        }
+
+    def comparisons(self, name: str, step: float | None) -> Comparisons:
+        coding, values = self.sample.design.codings[name], self.sample.values[name]
+        if isinstance(coding, Categorical):
+            places = np.arange(len(coding.levels))
+            labels = {
+                "level": self._names(name, places),
+                "is_reference": places == coding.reference,
+            }
+            return self._crossed(name, places, coding.reference, labels, _LABELS)
+        start = self.typical[name]
+        if coding.knots and step is None:
+            start, end = np.quantile(values, [0.25, 0.75], method="inverted_cdf")
+        else:
+            step = step or (2 if coding.log else _round_step(values))
+            end = start * step if coding.log else start + step
+        labels = {"start": [start], "end": [end]} if coding.knots else {"step": [step]}
+        return self._crossed(
+            name, np.array([end]), start, labels | {"is_reference": [False]}, _LABELS
+        )
+
+    def sweep(self, name: str) -> Comparisons:
+        """Each level of a factor, or a grid over a number's range, against the usual value."""
+        if name not in self.design.codings:
+            raise InputError("{column} is not in the model.", option="predictors", column=name)
+        coding, values = self.design.codings[name], self.sample.values[name]
+        schema = {"x": pl.Float64, "level": pl.String, "by": pl.String, "at": pl.String}
+        if isinstance(coding, Categorical):
+            places = np.arange(len(coding.levels))
+            labels = {"x": places, "level": self._names(name, places)}
+            return self._crossed(name, places, coding.reference, labels, schema)
+        grid = np.unique(values)
+        if len(grid) > 2:
+            spacing = np.geomspace if coding.log else np.linspace
+            grid = np.union1d(spacing(grid[0], grid[-1], _GRID), [self.typical[name]])
+        return self._crossed(name, grid, self.typical[name], {"x": grid}, schema)
+
+    def _crossed(
+        self,
+        name: str,
+        ends: NDArray[Any],
+        start: float,
+        labels: dict[str, Any],
+        schema: dict[str, Any],
+    ) -> Comparisons:
+        """The comparisons of `ends` with `start`, at each setting of each interacting predictor."""
+        pairs = (term for term in self.design.terms if len(term) == 2 and name in term)
+        partners = [other for pair in pairs for other in pair if other != name]
+        settings = [(other, value) for other in partners for value in self._settings(other)]
+        count, repeats = len(ends), max(len(settings), 1)
+        fixed = {other: np.full(count * repeats, usual) for other, usual in self.typical.items()}
+        columns = {key: np.tile(column, repeats) for key, column in labels.items()}
+        columns["term"] = np.full(count * repeats, name)
+        for i, (other, value) in enumerate(settings):
+            fixed[other][i * count : (i + 1) * count] = value
+        if settings:
+            columns["by"] = np.repeat([other for other, _ in settings], count)
+            columns["at"] = np.repeat([self._names(o, [v])[0] for o, v in settings], count)
+        table = pl.DataFrame(
+            pl.Series(key, columns.get(key, [None] * count * repeats)).cast(dtype)
+            for key, dtype in schema.items()
+        )
+        patients = fixed | {name: np.tile(ends, repeats)}
+        return Comparisons(table, patients, fixed | {name: np.full(count * repeats, start)})
+
+    def _settings(self, name: str) -> NDArray[Any]:
+        coding, values = self.design.codings[name], self.sample.values[name]
+        if isinstance(coding, Numeric) and len(distinct := np.unique(values)) <= 3:
+            return distinct
+        if isinstance(coding, Numeric):
+            return np.unique(np.quantile(values, [0.25, 0.5, 0.75], method="inverted_cdf"))
+        return np.arange(len(coding.levels))
+
+    def _names(self, name: str, values: Any) -> list[str]:
+        coding = self.sample.design.codings[name]
+        if isinstance(coding, Categorical):
+            return [coding.variable.level_name(coding.levels[place]) for place in values]
+        return [coding.variable.level_name(float(f"{value:.6g}")) for value in values]
+
+
+def _round_step(values: Floats) -> float:
+    """The power of ten nearest the spread: ten years of age, rather than one."""
+    step = 10.0 ** floor(log10(2 * values.std() or 1))
+    return max(step, 1.0) if (values == np.round(values)).all() else step

@@ -1,0 +1,274 @@
+"""The statistics and tables of every regression."""
+
+from dataclasses import dataclass
+from math import log
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Floats
+from analytics.lazy import lazy
+from analytics.messages import InputError
+from analytics.methods.regression.effects import Profiles
+from analytics.methods.regression.request import Request
+from analytics.numerics.basis import quadratic_forms
+from analytics.numerics.concordance import Pairs
+from analytics.numerics.design import Design, Term, term_name
+from analytics.numerics.fitting import Fit
+from analytics.numerics.inference import Test, critical_value, wald_columns, wald_test
+from analytics.prediction.models import Equation, Model
+from analytics.prediction.procedure import Procedure
+from analytics.prediction.scope import Scope
+from analytics.prediction.selection import Path
+from analytics.result import Result, frame, stat, table
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Regression(Result):
+    request: Request
+    procedure: Procedure
+    fit: Fit
+    path: Path | None
+
+    is_ratio: ClassVar[bool] = True  # whether an effect reads as exp(β)
+
+    @property
+    def design(self) -> Design:
+        return self.fit.sample.design
+
+    @property
+    def absent(self) -> frozenset[str]:
+        return frozenset(() if self.path else ("selected", "steps", "candidates"))
+
+    @stat
+    def log_likelihood(self) -> float:
+        return self.fit.solution.log_likelihood
+
+    @stat
+    def aic(self) -> float:
+        return -2 * self.log_likelihood + 2 * self.fit.score.df
+
+    @stat
+    def bic(self) -> float:
+        return (
+            -2 * self.log_likelihood + log(self.fit.sample.family.sample_size) * self.fit.score.df
+        )
+
+    @lazy
+    def overall(self) -> Test:
+        return self.fit.overall
+
+    @stat
+    def df(self) -> int:
+        return len(self.fit.z)
+
+    @stat
+    def p(self) -> float:
+        return self.overall.p
+
+    @stat
+    def selected(self) -> list[str]:
+        return [term_name(term) for term in self.design.terms]
+
+    @table
+    def coefficients(self) -> pl.DataFrame:
+        labels = [
+            (term_name(term), " × ".join(filter(None, parts)) or None)
+            for term, parts in self.design.labels
+        ]
+        names = pl.DataFrame(
+            [*self.lead_labels, *labels], {"term": pl.String, "level": pl.String}, orient="row"
+        )
+        estimates = frame(self.estimates(self.fit, self.fit.coefficients))
+        return names.hstack(self._with_ratios(estimates))
+
+    @table
+    def terms(self) -> pl.DataFrame:
+        tests = [self.term_test(term) for term in self.design.terms]
+        return frame(term=self.selected, **test_columns(tests))
+
+    @table
+    def effects(self) -> pl.DataFrame:
+        """Each predictor alone, then adjusted for the rest, on the same rows."""
+        tables = []
+        for name in self.procedure.sample.design.codings:
+            labels, alone = self.effect(name, self.refit(((name,),)))
+            adjusted = self.effect(name, self.fit)[1]
+            tables.append(labels.hstack(alone.rename(lambda c: f"unadjusted_{c}")).hstack(adjusted))
+        return pl.concat(tables)
+
+    @table
+    def collinearity(self) -> pl.DataFrame:
+        """Fox and Monette's generalised variance inflation; `se_factor` is GVIF^(1/2df)."""
+        fit, spans = self.fit, self.design.spans
+        own = fit.basis.transform
+        own = own / np.maximum(abs(own).max(axis=1, initial=0), 1e-300)[:, None]
+        # Determinants come from a root of the covariance, which keeps their digits.
+        root = own @ self._covariance_root
+        gvif, df = np.full(len(spans), np.nan), np.zeros(len(spans), dtype=int)
+        for i, span in enumerate(spans.values()):
+            inside = np.isin(np.arange(len(own)), span)
+            df[i] = (inside & fit.basis.kept).sum()
+            if df[i] and not fit.is_separated:
+                rest, term = root[~inside & fit.basis.kept], root[inside & fit.basis.kept]
+                given_rest = _heights(np.vstack([rest, term]))[-df[i] :]
+                gvif[i] = np.prod((_heights(term) / given_rest) ** 2)
+        return frame(term=self.selected, gvif=gvif, df=df, se_factor=gvif ** (0.5 / df.clip(1)))
+
+    @property
+    def _covariance_root(self) -> Floats:
+        lead = self.fit.sample.family.lead
+        return np.linalg.cholesky(self.fit.solution.covariance[lead:, lead:])
+
+    @table
+    def steps(self) -> pl.DataFrame:
+        assert self.path
+        return self.path.moves()
+
+    @table
+    def candidates(self) -> pl.DataFrame:
+        assert self.path
+        return self.path.candidates()
+
+    def predict(self, patients: Any) -> pl.DataFrame:
+        """For new patients: a data frame, or a dict of lists, with the predictors as columns."""
+        return self.model.predict(patients)
+
+    def effect_curve(self, name: str) -> pl.DataFrame:
+        """The effect along one predictor, against its typical value, with the others at theirs."""
+        sweep = self.profiles.sweep(name)
+        contrasts = self.fit.contrasts(sweep.changes(self.design))
+        estimate, se = self.fit.estimate(contrasts)
+        at_origin = ~contrasts.any(axis=1)
+        estimate[at_origin] = se[at_origin] = 0
+        band = wald_columns(estimate, se, self.request.confidence)
+        ratios = self._with_ratios(frame(band)).select(
+            y="ratio", low="ratio_low", high="ratio_high"
+        )
+        return sweep.labels.hstack(ratios)
+
+    def predicted_curve(self, name: str, column: str) -> pl.DataFrame:
+        sweep = self.profiles.sweep(name)
+        answer = self.model.answer(sweep.patients, sweep.labels.height)
+        band = frame(y=answer[column], low=answer["ci_low"], high=answer["ci_high"])
+        return sweep.labels.hstack(band)
+
+    def effect(self, name: str, fit: Fit) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """What is compared for one predictor, and what `fit` estimates for each comparison."""
+        comparisons = self.profiles.comparisons(name, self.request.steps.get(name))
+        contrasts = fit.contrasts(comparisons.changes(fit.sample.design))
+        return comparisons.labels, self._with_ratios(frame(self.estimates(fit, contrasts)))
+
+    @lazy
+    def profiles(self) -> Profiles:
+        return Profiles(self.procedure.sample, self.design)
+
+    @lazy
+    def model(self) -> Model:
+        raise NotImplementedError
+
+    @property
+    def model_fields(self) -> tuple[Equation, Scope, float]:
+        fit = self.fit
+        if fit.is_separated:
+            raise InputError(
+                "This model makes no prediction, because of separation by {columns}. "
+                "Merge levels, or drop the term.",
+                option="predictors",
+                columns=fit.separating_terms(),
+            )
+        basis, solution = fit.basis, fit.solution
+        equation = Equation(
+            self.design, basis.center, basis.transform, solution.parameters, solution.covariance
+        )
+        return equation, Scope.learn(self.design, fit.sample.values), self.request.confidence
+
+    @property
+    def lead_labels(self) -> list[tuple[str, str | None]]:
+        return [("(Intercept)", None)]
+
+    def refit(self, terms: tuple[Term, ...]) -> Fit:
+        return self.procedure.sample.keeping(terms).fit()
+
+    def estimates(self, fit: Fit, contrasts: Floats) -> dict[str, Any]:
+        return wald_columns(*fit.estimate(contrasts), self.request.confidence)
+
+    def term_test(self, term: Term) -> Test:
+        return self.fit.test(term)
+
+    def _with_ratios(self, estimates: pl.DataFrame) -> pl.DataFrame:
+        if not self.is_ratio:
+            return estimates
+        ratios = {"ratio": "estimate", "ratio_low": "ci_low", "ratio_high": "ci_high"}
+        return estimates.with_columns(pl.col(log).exp().alias(name) for name, log in ratios.items())
+
+
+class LikelihoodRegression(Regression):
+    """Logistic, ordinal and Cox regression: likelihood-ratio and Wald tests, and concordance."""
+
+    @stat
+    def lr(self) -> float:
+        return self.overall.statistic
+
+    @lazy
+    def _wald(self) -> Test:
+        lead = self.fit.sample.family.lead
+        if self.fit.is_separated:
+            return Test(np.nan, self.df, np.nan)
+        return wald_test(self.fit.slopes, self.fit.solution.covariance[lead:, lead:])
+
+    @stat
+    def wald(self) -> float:
+        return self._wald.statistic
+
+    @stat
+    def wald_p(self) -> float:
+        return self._wald.p
+
+    @lazy
+    def pairs(self) -> Pairs:
+        return self.fit.sample.family.pairs(self.fit.index)
+
+    @stat
+    def concordant(self) -> int:
+        return self.pairs.totals[0]
+
+    @stat
+    def discordant(self) -> int:
+        return self.pairs.totals[1]
+
+    @stat
+    def tied(self) -> int:
+        return self.pairs.totals[2]
+
+    @stat
+    def c(self) -> float:
+        return self.pairs.c
+
+    @stat
+    def c_se(self) -> float:
+        return float(np.linalg.norm(self.pairs.influence))
+
+    @stat
+    def c_low(self) -> float:
+        return max(self.c - critical_value(self.request.confidence) * self.c_se, 0.0)
+
+    @stat
+    def c_high(self) -> float:
+        return min(self.c + critical_value(self.request.confidence) * self.c_se, 1.0)
+
+    def displacement(self, score_residuals: Floats) -> Floats:
+        """How far leaving out each row would move the estimates: an analogue of Cook's distance."""
+        covariance = self.fit.solution.covariance
+        return quadratic_forms(score_residuals, covariance) / max(len(covariance), 1)
+
+
+def _heights(vectors: Floats) -> Floats:
+    """How far each row lies from the span of those before it."""
+    return np.linalg.qr(vectors.T).R.diagonal()
+
+
+def test_columns(tests: list[Test]) -> dict[str, Any]:
+    statistic, df, p = np.reshape(tests, (-1, 3)).T
+    return {"statistic": statistic, "df": df.astype(int), "p": p}
