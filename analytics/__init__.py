@@ -5,6 +5,7 @@ from analytics.data.examples import EXAMPLES, example
 from analytics.data.reading import read
 from analytics.messages import InputError, Notice
 from analytics.methods.cox import cox
+from analytics.methods.kaplan_meier import kaplan_meier
 from analytics.methods.linear import linear
 from analytics.methods.logistic import logistic
 from analytics.methods.ordinal import ordinal
@@ -18,6 +19,7 @@ __all__ = [
     "compare",
     "cox",
     "example",
+    "kaplan_meier",
     "linear",
     "logistic",
     "ordinal",

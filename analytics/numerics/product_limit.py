@@ -97,9 +97,12 @@ class ProductLimit:
         end = passed if passed.any() else reached
         return float(self.time[reached.argmax()] + self.time[end.argmax()]) / 2
 
+    def is_known_until(self, horizon: float) -> bool:
+        return bool(self.survival[-1] == 0 or self.followed(np.array([horizon]))[0])
+
     def restricted_mean(self, horizon: float) -> tuple[float, float]:
         """The area under `survival` up to `horizon`, and its standard error."""
-        if self.survival[-1] > 0 and not self.followed(np.array([horizon]))[0]:
+        if not self.is_known_until(horizon):
             return np.nan, np.nan
         edges = np.minimum(self.time, horizon)
         after = (self.survival * np.diff(edges, append=horizon))[::-1].cumsum()[::-1]

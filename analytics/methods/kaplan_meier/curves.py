@@ -1,0 +1,128 @@
+"""One group's estimates, as the columns of tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analytics.arrays import Flags, Floats
+from analytics.lazy import lazy
+from analytics.numerics.inference import log_log_band
+from analytics.numerics.product_limit import ProductLimit
+
+Columns = dict[str, Any]
+
+# A drawn curve is off by at most one part in this many of its range.
+_RESOLUTION = 1000
+_START_AT_ONE = ("survival", "ci_low", "ci_high")
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    estimate: ProductLimit
+    confidence: float
+    is_incidence: bool  # whether the study, rather than this group, has competing events
+
+    @lazy
+    def main(self) -> dict[str, Floats]:
+        """The survival or the cumulative incidence, with its standard error and band."""
+        if self.is_incidence:
+            incidence, se = self.estimate.incidence
+            band = log_log_band(incidence, se / np.where(se > 0, incidence, 1), self.confidence)
+            low, high = (np.where(incidence > 0, side, 0) for side in band)
+            return {"incidence": incidence, "se": se, "ci_low": low, "ci_high": high}
+        survival, se_of_log = self.estimate.survival, self.estimate.se_of_log
+        low, high = log_log_band(survival, se_of_log, self.confidence)
+        se = np.where(survival > 0, survival * se_of_log, np.nan)
+        return {"survival": survival, "se": se, "ci_low": low, "ci_high": high}
+
+    @lazy
+    def scales(self) -> dict[str, Floats]:
+        """`main`, and the other scales on which a curve is drawn, each with its band."""
+        hazard, se = self.estimate.hazard
+        band = log_log_band(np.exp(-hazard), se, self.confidence)
+        scales = self.main | _banded("hazard", hazard, -np.log(band[1]), -np.log(band[0]))
+        if self.is_incidence:
+            return scales
+        falling = [self.main[name] for name in ("survival", "ci_high", "ci_low")]
+        with np.errstate(divide="ignore"):
+            log_log = np.log(-np.log(falling))
+        log_log[np.isinf(log_log)] = np.nan
+        return scales | _banded("risk", *(1 - np.array(falling))) | _banded("log_log", *log_log)
+
+    def at_events(self) -> Columns:
+        estimate = self.estimate
+        counts = {"time": estimate.time, "at_risk": estimate.at_risk, "events": estimate.events}
+        return _rows(counts | self.main, estimate.events > 0)
+
+    def life_table(self) -> Columns:
+        estimate = self.estimate
+        counts = {"time": estimate.time, "at_risk": estimate.at_risk, "events": estimate.events}
+        competing = {"competing": estimate.competing} if self.is_incidence else {}
+        return {**counts, **competing, "censored": estimate.censored, **self.scales}
+
+    def at(self, times: Floats) -> Columns:
+        estimate, step = self.estimate, self.estimate.step(times)
+        counts = {"events": estimate.events, "censored": estimate.censored}
+        counts |= {"competing": estimate.competing} if self.is_incidence else {}
+        return {
+            "time": times,
+            "at_risk": estimate.followed(times),
+            **{name: np.append(0, count.cumsum())[step] for name, count in counts.items()},
+            **{name: estimate.read(v, times, self._start(name)) for name, v in self.scales.items()},
+        }
+
+    def steps(self) -> Columns:
+        """The corners of the drawn curve, from time zero to the end of the follow-up."""
+        columns = {name: np.append(self._start(name), v) for name, v in self.scales.items()}
+        keep = _visible(list(columns.values()))
+        keep[-1] = True
+        return _rows({"time": np.append(0, self.estimate.time)} | columns, keep)
+
+    def marks(self) -> Columns:
+        heights = ("survival", "incidence", "hazard", "risk", "log_log")
+        columns = {name: values for name, values in self.scales.items() if name in heights}
+        marks = _rows({"time": self.estimate.time} | columns, self.estimate.censored > 0)
+        return _rows(marks, _visible(list(marks.values())))
+
+    def summary(self) -> Columns:
+        estimate = self.estimate
+        found: Columns = {"n": estimate.at_risk[0], "events": estimate.events.sum()}
+        found["censored"] = estimate.censored.sum()
+        if self.is_incidence:
+            found["competing"] = estimate.competing.sum()
+        else:
+            medians = (estimate.half_time(self.main[name]) for name in _START_AT_ONE)
+            found |= dict(zip(("median", "median_low", "median_high"), medians, strict=True))
+        found |= {"median_follow_up": median_follow_up(estimate), "last_time": estimate.time[-1]}
+        return {name: np.array([value]) for name, value in found.items()}
+
+    def _start(self, name: str) -> float:
+        if name.startswith("log_log"):
+            return np.nan
+        return float(name in _START_AT_ONE and not self.is_incidence)
+
+
+def median_follow_up(estimate: ProductLimit) -> float:
+    return estimate.half_time(estimate.reversed().survival)
+
+
+def _banded(name: str, value: Floats, low: Floats, high: Floats) -> dict[str, Floats]:
+    return {name: value, f"{name}_low": low, f"{name}_high": high}
+
+
+def _rows(columns: Columns, keep: Flags) -> Columns:
+    places = np.flatnonzero(keep)
+    return {name: values[places] for name, values in columns.items()}
+
+
+def _visible(coordinates: list[Floats]) -> Flags:
+    """The points at which some coordinate enters another cell of a fine grid."""
+    keep = np.zeros(len(coordinates[0]), dtype=bool)
+    keep[:1] = True
+    for values in coordinates:
+        known = values[np.isfinite(values)]
+        if len(known) and (span := np.ptp(known)):
+            cells = np.nan_to_num(np.floor(values / span * _RESOLUTION), nan=0.5)
+            keep[1:] |= cells[1:] != cells[:-1]
+    return keep

@@ -1,0 +1,177 @@
+"""From a table of patients to their survival curves."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from analytics.arrays import Ints
+from analytics.data.dataset import Dataset
+from analytics.data.frames import as_dataset
+from analytics.data.outcomes import Levels, follow_up, follow_up_columns
+from analytics.language import Text
+from analytics.messages import InputError, Notice
+from analytics.methods.kaplan_meier.curves import Curve
+from analytics.methods.kaplan_meier.log_rank import Moments
+from analytics.methods.kaplan_meier.result import KaplanMeier, checked_times
+from analytics.numerics.inference import critical_value
+from analytics.numerics.product_limit import ProductLimit
+from analytics.numerics.risk_sets import distinct_times
+
+_LONGER_UNITS = {"months": (365.25 / 12, Text("months")), "years": (365.25, Text("years"))}
+_DAYS = ("", "d", "day", "days", "j", "jour", "jours")
+
+
+def kaplan_meier(
+    data: Any,
+    *,
+    time: str,
+    status: str | None = None,
+    event: Levels = None,
+    censored: Levels = None,
+    start: str | None = None,
+    group: str | None = None,
+    strata: str | Sequence[str] = (),
+    times: Sequence[float] | None = None,
+    horizon: float | None = None,
+    days_as: Literal["months", "years"] | None = None,
+    confidence: float = 0.95,
+) -> KaplanMeier:
+    """Survival curves by group, or cumulative incidences when other events compete."""
+    strata = (strata,) if isinstance(strata, str) else tuple(dict.fromkeys(strata or ()))
+    _check_options(group, strata, horizon)
+    critical_value(confidence)
+    columns = follow_up_columns(time, status, start)
+    used = as_dataset(data).complete(
+        {**columns, "group": [] if group is None else [group], "strata": strata}
+    )
+    followed = follow_up(used, time, status, event, censored, start)
+    happened, competing = followed.event.happened, followed.competing
+    if not happened.any():
+        raise InputError(
+            "There are no events: no row used has {event}. Check the event, or undo a filter.",
+            option="event",
+            event=followed.event.text,
+        )
+    days, unit = _unit(used, time, start, days_as)
+    followed = replace(followed, time=followed.time / days)
+
+    factor = None if group is None else used.factor(group, "group")
+    members: Sequence[Ints | slice] = [slice(None)]
+    if factor:
+        order = np.argsort(factor.codes.astype(np.int16), kind="stable")
+        members = np.split(order, factor.counts.cumsum()[:-1])
+    stratum, lone_strata = _strata(used, strata)
+    distinct, place = distinct_times(followed.time)
+    moment = stratum * len(distinct) + place
+    curves, moments = [], []
+    for rows in members:
+        estimate = ProductLimit.tally(distinct, place[rows], happened[rows], competing[rows])
+        curves.append(Curve(estimate, confidence, bool(competing.any())))
+        ends = moment[rows]
+        moments.append(Moments(np.sort(ends), np.sort(ends[happened[rows]]), len(distinct)))
+
+    fit = KaplanMeier(
+        data=used,
+        notices=(*used.notices, followed.event.notice, *lone_strata),
+        follow_up=followed,
+        group=factor,
+        strata=strata,
+        curves=tuple(curves),
+        moments=tuple(moments),
+        unit=unit,
+        times=None if times is None else checked_times(times),
+        cut=float(horizon or min(curve.estimate.time[-1] for curve in curves)),
+        confidence=confidence,
+    )
+    return replace(fit, notices=(*fit.notices, *_notices(fit)))
+
+
+def _check_options(group: str | None, strata: tuple[str, ...], horizon: Any) -> None:
+    if strata and group is None:
+        raise InputError(
+            "Strata serve the comparison of groups. Choose a group, or no strata.", option="strata"
+        )
+    if group in strata:
+        raise InputError(
+            "{column} can't be both the group and a stratum.", option="strata", column=group
+        )
+    if horizon is not None and not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+        raise InputError("The horizon must be a time above zero.", option="horizon")
+
+
+def _unit(
+    data: Dataset, time: str, start: str | None, days_as: str | None
+) -> tuple[float, Text | str]:
+    """What divides the times, and the name of the unit that results."""
+    declared = data.variables[time].unit if start is None else ""
+    if days_as is None:
+        return 1, declared if start is None else Text("days")
+    if days_as not in _LONGER_UNITS:
+        raise InputError("Days can be shown as months or years.", option="days_as")
+    if declared.lower() not in _DAYS:
+        raise InputError(
+            "{column} is in {unit}, and only days can be converted. Keep its own unit.",
+            option="days_as",
+            column=time,
+            unit=declared,
+        )
+    return _LONGER_UNITS[days_as]
+
+
+def _strata(data: Dataset, columns: tuple[str, ...]) -> tuple[Ints, list[Notice]]:
+    codes = np.zeros(data.frame.height, dtype=np.intp)
+    factors = [data.factor(name, "strata") for name in columns]
+    for factor in factors:
+        codes = np.unique(codes * len(factor.levels) + factor.codes, return_inverse=True)[1]
+    alone = np.flatnonzero(np.bincount(codes)[codes] == 1) if factors else []
+    if not len(alone):
+        return codes, []
+    names = zip(*(np.array(f.names)[f.codes[alone]] for f in factors), strict=True)
+    notice = Notice(
+        "stratum_of_one",
+        "In {columns}, {strata:the stratum|the strata} {strata} {strata:has|each have} a single "
+        "patient, who adds nothing to the test.",
+        columns=list(columns),
+        strata=[" / ".join(levels) for levels in names],
+    )
+    return codes, [notice]
+
+
+def _notices(fit: KaplanMeier) -> Iterator[Notice]:
+    if fit.is_incidence:
+        yield Notice(
+            "competing_events",
+            "{count} {count:patient has|patients have} a competing event, so the curves are "
+            "cumulative incidences. Hazards and log-rank tests are cause-specific: they describe "
+            "the rate of the event among those still free of any.",
+            count=fit.competing_events,
+        )
+    elif not all(curve.estimate.is_known_until(fit.cut) for curve in fit.curves):
+        yield Notice(
+            "past_follow_up",
+            "A curve whose follow-up ends before the horizon of {horizon} has no restricted mean. "
+            "Choose a horizon of at most {last}.",
+            horizon=fit.cut,
+            last=min(curve.estimate.time[-1] for curve in fit.curves),
+        )
+    if fit.group is None:
+        return
+    column, names = fit.group.variable.name, fit.group.names
+    if len(names) == 1:
+        yield Notice(
+            "one_group",
+            "{column} has the single value “{level}” in the rows used, so nothing is compared.",
+            column=column,
+            level=names[0],
+        )
+    if quiet := [name for name, m in zip(names, fit.moments, strict=True) if not len(m.events)]:
+        yield Notice(
+            "no_events",
+            "In {column}, {groups:the group|the groups} {groups} {groups:has|have} no event: the "
+            "curve is flat, and its uncertainty can't be estimated.",
+            column=column,
+            groups=quiet,
+        )

@@ -1,0 +1,216 @@
+"""The statistics and tables of survival curves."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Floats
+from analytics.data.factor import Factor
+from analytics.data.outcomes import FollowUp
+from analytics.language import Text
+from analytics.lazy import lazy
+from analytics.messages import InputError
+from analytics.methods.kaplan_meier.curves import Columns, Curve, median_follow_up
+from analytics.methods.kaplan_meier.log_rank import LogRank, Moments, holm
+from analytics.numerics.inference import Test, wald_columns
+from analytics.numerics.product_limit import ProductLimit
+from analytics.result import Result, frame, stat, table
+
+_MOST_TICKS = 8
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class KaplanMeier(Result):
+    follow_up: FollowUp
+    group: Factor | None
+    strata: tuple[str, ...]
+    curves: tuple[Curve, ...]
+    moments: tuple[Moments, ...]
+    unit: Text | str  # of every time in the result
+    times: Floats | None  # those of the table `at_times`; round ones if None
+    cut: float  # the horizon of the restricted means
+    confidence: float
+
+    title = Text("Survival curves")
+    headline = ("n", "events", "logrank", "logrank_p", "groups")
+
+    @property
+    def is_incidence(self) -> bool:
+        return self.curves[0].is_incidence
+
+    @property
+    def absent(self) -> frozenset[str]:
+        names = ["incidence"]
+        if self.is_incidence:
+            names = ["curve", "horizon", "restricted_means", "restricted_mean_differences"]
+        if len(self.curves) < 2:
+            names += ["logrank", "logrank_df", "logrank_p", "expected", "pairwise"]
+            names += ["restricted_mean_differences"]
+        if self._scores is None:
+            names += ["trend", "trend_p"]
+        return frozenset(names)
+
+    @property
+    def test_name(self) -> Text:
+        name = Text("Cause-specific log-rank test") if self.is_incidence else Text("Log-rank test")
+        if not self.strata:
+            return name
+        return Text("{test}, stratified by {columns}", test=name, columns=list(self.strata))
+
+    def at(self, times: float | Sequence[float] | Floats) -> pl.DataFrame:
+        """Each group's numbers at risk, counts so far and estimates, at exactly these times."""
+        chosen = checked_times(times)
+        return self._by_group(curve.at(chosen) for curve in self.curves)
+
+    @stat
+    def events(self) -> int:
+        return self.follow_up.event.count
+
+    @stat
+    def competing_events(self) -> int:
+        return int(self.follow_up.competing.sum())
+
+    @stat
+    def median_follow_up(self) -> float:
+        follow_up = self.follow_up
+        ended = follow_up.event.happened | follow_up.competing
+        return median_follow_up(ProductLimit.of(follow_up.time, ended))
+
+    @stat
+    def horizon(self) -> float:
+        return self.cut
+
+    @stat
+    def logrank(self) -> float:
+        return self._log_rank.test.statistic
+
+    @stat
+    def logrank_df(self) -> int:
+        return self._log_rank.test.df
+
+    @stat
+    def logrank_p(self) -> float:
+        return self._log_rank.test.p
+
+    @stat
+    def trend(self) -> float:
+        return self._trend.statistic
+
+    @stat
+    def trend_p(self) -> float:
+        return self._trend.p
+
+    @table
+    def groups(self) -> pl.DataFrame:
+        return self._by_group(curve.summary() for curve in self.curves)
+
+    @table
+    def curve(self) -> pl.DataFrame:
+        return self._by_group(curve.at_events() for curve in self.curves)
+
+    @table
+    def incidence(self) -> pl.DataFrame:
+        return self.curve
+
+    @table
+    def life_table(self) -> pl.DataFrame:
+        return self._by_group(curve.life_table() for curve in self.curves)
+
+    @table
+    def steps(self) -> pl.DataFrame:
+        return self._by_group(curve.steps() for curve in self.curves)
+
+    @table
+    def marks(self) -> pl.DataFrame:
+        return self._by_group(curve.marks() for curve in self.curves)
+
+    @table
+    def at_risk(self) -> pl.DataFrame:
+        return self.at(self._ticks).select("group", "time", "at_risk", "events", "censored")
+
+    @table
+    def at_times(self) -> pl.DataFrame:
+        return self.at(self._ticks[1:] if self.times is None else self.times)
+
+    @table
+    def expected(self) -> pl.DataFrame:
+        found = self._log_rank
+        ratio = found.observed / np.where(found.expected > 0, found.expected, np.nan)
+        return frame(
+            group=self._names, observed=found.observed, expected=found.expected, ratio=ratio
+        )
+
+    @table
+    def pairwise(self) -> pl.DataFrame:
+        tests = [LogRank.of(pair).test for pair in combinations(self.moments, 2)]
+        p = np.array([test.p for test in tests])
+        statistic = [test.statistic for test in tests]
+        return frame(**self._pairs, statistic=statistic, p=p, holm_p=holm(p))
+
+    @table
+    def restricted_means(self) -> pl.DataFrame:
+        columns = wald_columns(self._means[0], self._means[1], self.confidence)
+        return frame(group=self._names, **columns).drop("statistic", "p")
+
+    @table
+    def restricted_mean_differences(self) -> pl.DataFrame:
+        (mean, se), (first, second) = self._means, np.triu_indices(len(self.curves), 1)
+        gap, gap_se = mean[second] - mean[first], np.hypot(se[first], se[second])
+        columns = wald_columns(gap, gap_se, self.confidence)
+        return frame(**self._pairs, **columns, holm_p=holm(columns["p"]))
+
+    @lazy
+    def _log_rank(self) -> LogRank:
+        return LogRank.of(self.moments)
+
+    @lazy
+    def _trend(self) -> Test:
+        assert self._scores is not None
+        return self._log_rank.trend(self._scores)
+
+    @lazy
+    def _scores(self) -> Floats | None:
+        """The groups' places in a trend: their ranks if ordinal, their values if numbers."""
+        if self.group is None or len(self.curves) < 3:
+            return None
+        if self.group.variable.kind == "ordinal":
+            return np.arange(len(self.curves), dtype=float)
+        is_number = self.group.variable.kind == "quantitative"
+        return np.array(self.group.levels, dtype=float) if is_number else None
+
+    @lazy
+    def _means(self) -> Floats:
+        return np.array([curve.estimate.restricted_mean(self.cut) for curve in self.curves]).T
+
+    @lazy
+    def _ticks(self) -> Floats:
+        """Round times from zero, within the follow-up."""
+        last = self.follow_up.time.max() or 1.0
+        digits = int(np.floor(np.log10(last / _MOST_TICKS)))
+        steps = (multiple * 10.0**digits for multiple in (1, 2, 5, 10))
+        step = next(step for step in steps if last / step < _MOST_TICKS + 1)
+        return np.round(step * np.arange(int(last / step + 1e-9) + 1), -digits)
+
+    @property
+    def _names(self) -> pl.Series:
+        return pl.Series(self.group.names if self.group else [None], dtype=pl.String)
+
+    @property
+    def _pairs(self) -> Columns:
+        first, second = np.triu_indices(len(self.curves), 1)
+        return {"group": self._names.gather(second), "versus": self._names.gather(first)}
+
+    def _by_group(self, groups: Iterable[Columns]) -> pl.DataFrame:
+        parts = [frame(columns) for columns in groups]
+        codes = np.repeat(np.arange(len(parts)), [part.height for part in parts])
+        return pl.concat(parts).insert_column(0, self._names.gather(codes).alias("group"))
+
+
+def checked_times(times: float | Sequence[float] | Floats) -> Floats:
+    chosen = np.ravel(times)
+    if chosen.dtype.kind not in "iuf" or not (np.isfinite(chosen) & (chosen >= 0)).all():
+        raise InputError("Each chosen time must be a number, zero or more.", option="times")
+    return chosen.astype(float)
