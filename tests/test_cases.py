@@ -23,11 +23,14 @@ def assert_agrees(got, expected, tolerance):
         values = [v.isoformat() if isinstance(v, datetime.date) else v for v in values]
         # A p-value magnifies the error of its statistic, and no tiny one may pass for zero.
         is_p = name == "p" or name.endswith("_p")
-        assert values == pytest.approx(
-            wanted if isinstance(wanted, list) else [wanted],
-            rel=tolerance * 100 if is_p else tolerance,
-            abs=1e-300 if is_p or name == "estimate" else tolerance * 1e-3,
-        ), name
+        limits = {
+            "rel": tolerance * 100 if is_p else tolerance,
+            "abs": 1e-300 if is_p or name == "estimate" else tolerance * 1e-3,
+        }
+        assert values == [
+            pytest.approx(value, **limits) if isinstance(value, int | float) else value
+            for value in (wanted if isinstance(wanted, list) else [wanted])
+        ], name
 
 
 def run(case):
