@@ -5,6 +5,7 @@ from analytics.data.examples import EXAMPLES, example
 from analytics.data.reading import read
 from analytics.messages import InputError, Notice
 from analytics.methods.cox import cox
+from analytics.methods.discriminant import discriminant
 from analytics.methods.kaplan_meier import kaplan_meier
 from analytics.methods.linear import linear
 from analytics.methods.logistic import logistic
@@ -18,6 +19,7 @@ __all__ = [
     "Notice",
     "compare",
     "cox",
+    "discriminant",
     "example",
     "kaplan_meier",
     "linear",

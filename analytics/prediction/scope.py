@@ -20,13 +20,14 @@ class Scope:
     distance: Mahalanobis | None
 
     @classmethod
-    def learn(cls, design: Design, values: Values) -> "Scope":
+    def learn(cls, design: Design, values: Values, jointly: bool = True) -> "Scope":
         numeric = {n: c for n, c in design.codings.items() if isinstance(c, Numeric)}
         ranges = {name: (float(values[name].min()), float(values[name].max())) for name in numeric}
         joint = tuple(
             Numeric(coding.variable, coding.log)
             for name, coding in numeric.items()
-            if ((values[name] > ranges[name][0]) & (values[name] < ranges[name][1])).any()
+            if jointly
+            and ((values[name] > ranges[name][0]) & (values[name] < ranges[name][1])).any()
         )
         distance = Mahalanobis.learn(_points(joint, values)) if len(joint) > 1 else None
         return cls(ranges, joint, distance)

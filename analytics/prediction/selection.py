@@ -26,7 +26,8 @@ class Move(NamedTuple):
 
 
 class Step(NamedTuple):
-    value: float  # of the model that the step starts from
+    start: Score
+    value: float  # of `start`
     candidates: list[Move]
     chosen: Move | None  # None in the last step
 
@@ -66,7 +67,7 @@ class Selection:
             value = current.deviance + penalty * current.df
             # Never going back to a model ends the search, even if p_enter exceeds p_stay.
             chosen = self._best([m for m in candidates if m.to.terms not in visited], value)
-            steps.append(Step(value, candidates, chosen))
+            steps.append(Step(current, value, candidates, chosen))
             if chosen is None:
                 return Path(self, tuple(term for term in terms if term in current.terms), steps)
             current = chosen.to

@@ -126,8 +126,8 @@ def _strata(data: Dataset, columns: tuple[str, ...]) -> tuple[Ints, list[Notice]
     factors = [data.factor(name, "strata") for name in columns]
     for factor in factors:
         codes = np.unique(codes * len(factor.levels) + factor.codes, return_inverse=True)[1]
-    alone = np.flatnonzero(np.bincount(codes)[codes] == 1) if factors else []
-    if not len(alone):
+    alone = np.flatnonzero(np.bincount(codes)[codes] == 1)
+    if not (factors and len(alone)):
         return codes, []
     names = zip(*(np.array(f.names)[f.codes[alone]] for f in factors), strict=True)
     notice = Notice(

@@ -1,0 +1,167 @@
+"""From a table of patients to a discriminant analysis."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.data.dataset import Dataset
+from analytics.data.factor import Factor
+from analytics.data.frames import as_dataset
+from analytics.data.variable import Level
+from analytics.language import Text
+from analytics.messages import InputError, Notice
+from analytics.methods.discriminant.canonical import Canonical
+from analytics.methods.discriminant.classifier import Classifier
+from analytics.methods.discriminant.procedure import Procedure
+from analytics.methods.discriminant.result import Discriminant
+from analytics.methods.discriminant.sample import check_size, check_spread
+from analytics.methods.discriminant.trial import METHODS, Method
+from analytics.numerics.codings import Categorical
+from analytics.numerics.design import Design, Formula, Values
+from analytics.numerics.inference import critical_value
+from analytics.prediction.scope import Scope
+from analytics.prediction.selection import Criterion, Direction, Selection
+
+Priors = Literal["sample", "equal"] | Mapping[Level, float] | None
+
+
+def discriminant(
+    data: Any,
+    *,
+    group: str,
+    variables: str | Sequence[str],
+    method: Method = "linear",
+    priors: Priors = None,
+    select: Direction | None = None,
+    criterion: Criterion = "p",
+    p_enter: float = 0.05,
+    p_stay: float = 0.05,
+    force: str | Sequence[str] = (),
+    confidence: float = 0.95,
+) -> Discriminant:
+    """How `variables` separate the groups, and a rule that assigns a subject to one."""
+    variables, force = (
+        [names] if isinstance(names, str) else names for names in (variables, force)
+    )
+    _check_options(group, variables, method)
+    critical_value(confidence)
+    selection = None if select is None else Selection(select, criterion, p_enter, p_stay, force)
+    used = as_dataset(data).complete({"group": [group], "variables": variables})
+    factor = _groups(used, group)
+    shares = _priors(priors, factor)
+    candidates, values = _design(used, variables)
+    if selection:
+        check_spread(candidates, values, factor)
+    if select == "backward":
+        check_size(candidates.width, factor)
+
+    procedure = Procedure(candidates, values, factor, method, shares, selection)
+    design, path = procedure.select()
+    if not design.terms:
+        raise InputError(
+            "No variable separates the groups well enough to be selected. Relax the threshold, "
+            "or turn selection off.",
+            option="select",
+        )
+    trial = procedure.fit(design)
+    analysis = Canonical.of(trial.sample.space)
+    classifier = Classifier(
+        design=design,
+        group=Categorical(factor.variable, factor.levels, len(factor.levels) - 1),
+        method=method,
+        priors=shares,
+        space=trial.sample.space,
+        rule=trial.rule,
+        axes=analysis.axes,
+        scope=Scope.learn(design, values, jointly=False),
+    )
+    optimism = Notice(
+        "selection",
+        "The variables were selected on these same patients, so even the leave-one-out error is "
+        "optimistic, and the p-values are too small. Cross-validation repeats the selection.",
+    )
+    notices = (*used.notices, _priors_notice(factor, shares), trial.notice, path and optimism)
+    return Discriminant(
+        data=used,
+        notices=tuple(notice for notice in notices if notice),
+        classifier=classifier,
+        sample=trial.sample,
+        analysis=analysis,
+        procedure=procedure,
+        trial=trial,
+        path=path,
+        confidence=confidence,
+    )
+
+
+def _check_options(group: str, variables: Sequence[str], method: str) -> None:
+    if method not in METHODS:
+        raise InputError("The rule is linear, quadratic or logistic.", option="method")
+    if not len(variables):
+        raise InputError("Choose at least one variable to separate the groups.", option="variables")
+    if group in variables:
+        raise InputError(
+            "{column} defines the groups, so it can't be among the variables too.",
+            option="variables",
+            column=group,
+        )
+
+
+def _design(data: Dataset, variables: Sequence[str]) -> tuple[Design, Values]:
+    try:
+        return Design.learn(data, Formula(variables))
+    except InputError as refusal:
+        refusal.option = "variables"
+        raise
+
+
+def _groups(data: Dataset, column: str) -> Factor:
+    factor = data.factor(column, "group")
+    if len(factor.levels) < 2:
+        raise InputError(
+            "{column} has the single value “{level}” in the rows used. Two groups are needed.",
+            option="group",
+            column=column,
+            level=factor.names[0],
+        )
+    if small := [name for name, n in zip(factor.names, factor.counts, strict=True) if n < 2]:
+        raise InputError(
+            "In {column}, {groups:the group|the groups} {groups} {groups:is|are} too small, with a "
+            "single patient. Merge levels, or leave those rows out.",
+            option="group",
+            column=column,
+            groups=small,
+        )
+    return factor
+
+
+def _priors(priors: Priors, group: Factor) -> Floats:
+    if priors is None or (isinstance(priors, str) and priors in ("sample", "equal")):
+        weights = np.ones(len(group.levels)) if priors == "equal" else group.counts
+        return weights / weights.sum()
+    if not isinstance(priors, Mapping):
+        raise InputError(
+            "Priors follow the sample, are equal, or give a number for each group.", option="priors"
+        )
+    given = {group.code(level, "priors"): value for level, value in priors.items()}
+    for k, name in enumerate(group.names):
+        value = given.get(k)
+        if not (isinstance(value, Real) and 0 < float(value) < np.inf):
+            raise InputError(
+                "The prior of the group “{group}” must be a positive number.",
+                option="priors",
+                group=name,
+            )
+    typed = np.array([given[k] for k in range(len(given))], dtype=float)
+    return typed / typed.sum()
+
+
+def _priors_notice(group: Factor, priors: Floats) -> Notice:
+    shares = [
+        Text("{group} ({prior})", group=name, prior=float(f"{prior:.3g}"))
+        for name, prior in zip(group.names, priors, strict=True)
+    ]
+    return Notice("priors", "Prior probabilities: {shares}.", shares=shares)
