@@ -5,11 +5,21 @@ from analytics.data.examples import EXAMPLES, example
 from analytics.data.reading import read
 from analytics.messages import InputError, Notice
 from analytics.methods.cox import cox
+from analytics.methods.describe import (
+    baseline,
+    cross_table,
+    describe,
+    distribution,
+    profiles,
+    rao_paradox,
+    scatter,
+)
 from analytics.methods.discriminant import discriminant
 from analytics.methods.kaplan_meier import kaplan_meier
 from analytics.methods.linear import linear
 from analytics.methods.logistic import logistic
 from analytics.methods.ordinal import ordinal
+from analytics.methods.pca import pca
 from analytics.methods.regression.comparison import compare
 
 __all__ = [
@@ -17,13 +27,21 @@ __all__ = [
     "Dataset",
     "InputError",
     "Notice",
+    "baseline",
     "compare",
     "cox",
+    "cross_table",
+    "describe",
     "discriminant",
+    "distribution",
     "example",
     "kaplan_meier",
     "linear",
     "logistic",
     "ordinal",
+    "pca",
+    "profiles",
+    "rao_paradox",
     "read",
+    "scatter",
 ]

@@ -1,0 +1,159 @@
+"""The first table of a clinical paper: each variable summed up by group, with optional tests."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Floats, Ints
+from analytics.data.dataset import Dataset
+from analytics.data.factor import Factor
+from analytics.data.frames import as_dataset
+from analytics.data.variable import Variable
+from analytics.language import Text, tr
+from analytics.messages import InputError, Notice
+from analytics.methods.describe.columns import distinct, measures
+from analytics.methods.describe.groups import Groups
+from analytics.methods.describe.summaries import cross_counts, frequencies, record, summarise
+from analytics.numerics.comparisons import Comparison, compare_counts, compare_means, compare_ranks
+from analytics.result import Result, frame, table
+
+TEST_NAMES = {
+    "welch_t": Text("Welch’s t test"),
+    "welch_anova": Text("Welch’s analysis of variance"),
+    "mann_whitney": Text("Mann-Whitney test"),
+    "kruskal_wallis": Text("Kruskal-Wallis test"),
+    "chi_square": Text("Chi-square test"),
+    "fisher": Text("Fisher’s exact test"),
+    "fisher_simulated": Text("Fisher’s test, by simulation"),
+}
+_SUMMARY_COLUMNS = (
+    dict.fromkeys(("variable", "level", "group", "shown"), pl.String)
+    | dict.fromkeys(("n", "missing", "count"), pl.Int64)
+    | dict.fromkeys(("share", "mean", "sd", "min", "q1", "median", "q3", "max"), pl.Float64)
+)
+
+
+def baseline(
+    data: Any,
+    *,
+    variables: Sequence[str] | None = None,
+    group: str | None = None,
+    selection: Sequence[int] | None = None,
+    medians: Sequence[str] = (),
+    tests: bool = False,
+) -> "Baseline":
+    """Each variable on the rows that have it, by `group` or as a `selection` against the rest.
+
+    `selection` holds source rows. The variables in `medians` are shown and tested by rank.
+    """
+    data = as_dataset(data)
+    data.complete({})  # refuses data with no row
+    if variables is None:
+        variables = [name for name in data.variables if name != group and _suits(data, name)]
+    if not len(variables):
+        raise InputError("Choose at least one variable.", option="variables")
+    columns = {name: measures(data, name, "variables") for name in distinct(variables)}
+    by_rank = frozenset(data.variable(name, "medians").name for name in distinct(medians))
+    groups = _groups(data, group, selection)
+    notices, comparisons = groups.notices, None
+    if tests and groups.factor:
+        comparisons = {
+            name: _compare(column, groups.factor, groups.members, name in by_rank)
+            for name, column in columns.items()
+        }
+        notices += untested_notices(comparisons)
+    return Baseline(data, notices, columns, groups, by_rank, comparisons)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Baseline(Result):
+    columns: Mapping[str, Floats | Factor]
+    grouping: Groups
+    medians: frozenset[str]
+    comparisons: Mapping[str, Comparison] | None
+
+    title = Text("Baseline table")
+    headline = ("n", "summary", "tests")
+
+    @property
+    def absent(self) -> frozenset[str]:
+        return frozenset() if self.comparisons else frozenset({"tests"})
+
+    @table
+    def groups(self) -> pl.DataFrame:
+        return self.grouping.stack(lambda members: record(n=len(members)))
+
+    @table
+    def summary(self) -> pl.DataFrame:
+        """By variable, then group, then level. `shown` is the form that a paper would print."""
+        parts = [pl.DataFrame(schema=_SUMMARY_COLUMNS), *map(self._summary, self.columns)]
+        return pl.concat(parts, how="diagonal")
+
+    @table
+    def tests(self) -> pl.DataFrame:
+        """`test` is a key of `TEST_NAMES`."""
+        tests, *figures = zip(*(self.comparisons or {}).values(), strict=True)
+        numbers = dict(zip(Comparison._fields[1:], np.array(figures, dtype=float), strict=True))
+        return frame(variable=list(self.columns), test=pl.Series(tests, dtype=pl.String), **numbers)
+
+    def _summary(self, name: str) -> pl.DataFrame:
+        column = self.columns[name]
+
+        def part(members: Ints) -> pl.DataFrame:
+            if isinstance(column, Factor):
+                figures, shown = frequencies(column, members), "count"
+                n = int(figures["count"].sum())
+                figures = figures if len(figures) else figures.clear(1)
+            else:
+                values = _present(column[members])
+                figures, n = record(**summarise(values)), len(values)
+                shown = "median" if name in self.medians else "mean"
+            return record(variable=name, shown=shown, n=n, missing=len(members) - n).join(
+                figures, how="cross", maintain_order="right"
+            )
+
+        return self.grouping.stack(part)
+
+
+def untested_notices(comparisons: Mapping[str, Comparison]) -> tuple[Notice, ...]:
+    names = [name for name, comparison in comparisons.items() if comparison.test is None]
+    notice = Notice(
+        "no_test",
+        "No test is possible for {columns}: too few groups, patients or different values.",
+        columns=names,
+    )
+    return (notice,) if names else ()
+
+
+def _suits(data: Dataset, name: str) -> bool:
+    try:
+        measures(data, name, "variables")
+    except InputError:
+        return False
+    return data.variables[name].kind != "identifier"
+
+
+def _groups(data: Dataset, group: str | None, selection: Sequence[int] | None) -> Groups:
+    if selection is None:
+        return Groups.of(data, data, group)
+    if group is not None:
+        raise InputError("Compare either groups or a selection, not both.", option="selection")
+    names = tr("Selected"), tr("Others")
+    column = pl.Series(names).gather((~np.isin(data.rows, selection)).astype(np.intp))
+    return Groups(Factor.of(column, Variable("selection", "binary", order=names)), len(column))
+
+
+def _compare(
+    column: Floats | Factor, group: Factor, members: Sequence[Ints], by_rank: bool
+) -> Comparison:
+    if isinstance(column, Factor):
+        return compare_counts(cross_counts(column, group))
+    samples = [values for rows in members if len(values := _present(column[rows]))]
+    return compare_ranks(samples) if by_rank else compare_means(samples)
+
+
+def _present(values: Floats) -> Floats:
+    return values[~np.isnan(values)]

@@ -1,0 +1,5 @@
+"""Principal component analysis."""
+
+from analytics.methods.pca.analysis import pca
+
+__all__ = ["pca"]

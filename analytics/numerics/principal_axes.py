@@ -1,0 +1,107 @@
+"""The eigenvectors of a covariance or correlation matrix, and the eigenvalues of pure noise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from analytics.arrays import Flags, Floats
+from analytics.numerics.basis import ALIASED, WORST_CONDITION, condition
+
+_CONSTANT = 32 * np.finfo(float).eps  # a spread below this share of the mean is round-off
+_BLOCK = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The one copy of the data.
+
+    Each variable is shifted by a rough mean as it is copied, so that products lose no digits.
+    A last row of ones then lets each matrix product finish the centring at no cost.
+    """
+
+    shifted: Floats  # (variable + 1) × patient
+    offset: Floats  # the means of the shifted variables
+    mean: Floats
+    sd: Floats  # zero for a constant
+    covariance: Floats | None  # None if the variables are as many as the patients
+
+    @classmethod
+    def of(cls, columns: Sequence[Floats]) -> "Cloud":
+        p, n = len(columns), len(columns[0])
+        shift = np.array([column[:: n // 64 + 1] for column in columns]).mean(axis=1)
+        x = np.empty((p + 1, n))
+        for column, rough_mean, row in zip(columns, shift, x, strict=False):
+            np.subtract(column, rough_mean, out=row)
+        x[p] = 1
+        if n > p:
+            products = np.zeros((p, p + 1))
+            for start in range(0, n, _BLOCK):
+                products += x[:p, start : start + _BLOCK] @ x[:, start : start + _BLOCK].T
+            offset = products[:, p] / n
+            covariance = (products[:, :p] - n * np.outer(offset, offset)) / (n - 1)
+            variance = covariance.diagonal()
+        else:
+            offset, covariance, variance = x[:p].mean(axis=1), None, x[:p].var(axis=1, ddof=1)
+        mean = shift + offset
+        sd = np.sqrt(np.where(variance > (_CONSTANT * mean) ** 2, variance, 0))
+        return cls(x, offset, mean, sd, covariance)
+
+    def combine(self, weights: Floats) -> Floats:
+        """`weights @ (x − mean)`."""
+        return np.column_stack([weights, -weights @ self.offset]) @ self.shifted
+
+    def root(self) -> tuple[Floats, Flags]:
+        """A matrix of full row rank whose columns' cross-products are the correlations.
+
+        With it, the variables that are combinations of earlier ones although rows are enough.
+        """
+        x, varies = self.shifted[:-1], self.sd > 0
+        unit = 1 / np.where(varies, self.sd, np.inf)
+        if self.covariance is None:
+            z = (x.T - self.offset) * (unit / (x.shape[1] - 1) ** 0.5)
+            _, lengths, directions = np.linalg.svd(z, full_matrices=False)
+            kept = lengths[:-1] > ALIASED  # centring leaves the last one empty
+            root = (lengths[:, None] * directions)[:-1][kept] * varies
+            return root, np.zeros_like(varies)
+        correlation = self.covariance * np.outer(unit, unit)
+        spectrum = np.linalg.eigvalsh(correlation)
+        if spectrum[0] * WORST_CONDITION > spectrum[-1]:
+            return np.linalg.cholesky(correlation).T, ~varies
+        # The means go back in, as they tell how much of a small remainder is round-off.
+        basis, _ = condition((x + (self.mean - self.offset)[:, None]) * varies[:, None])
+        root = np.linalg.cholesky(basis.gram / x.shape[1]).T
+        return root if basis.root is None else root @ basis.root, varies & ~basis.kept
+
+
+def principal_axes(root: Floats, count: int) -> tuple[Floats, Floats]:
+    """The first standard deviations and axes (variable × axis) of the matrix `root.T @ root`.
+
+    Past the rank, the standard deviations are exactly zero.
+    """
+    # With the largest variables first, the small singular values keep their own digits.
+    order = np.argsort(-np.linalg.norm(root, axis=0), kind="stable")
+    padded = np.vstack([root[:, order], np.zeros((count - len(root), root.shape[1]))])
+    triangle = linalg.qr(padded, mode="r")[0]
+    directions, sd, _ = linalg.svd(triangle.T, full_matrices=False, lapack_driver="gesvd")
+    sd[len(root) :] = 0
+    axes = directions[np.argsort(order)]
+    leading = (abs(axes) >= abs(axes).max(axis=0) * (1 - 1e-9)).argmax(axis=0)
+    return sd, axes * np.sign(axes[leading, np.arange(count)])
+
+
+def noise_eigenvalues(n: int, sd: Floats, scale: bool, seed: int) -> Floats:
+    """The eigenvalues (draw × axis) of n rows of independent normal variables.
+
+    Bartlett's decomposition draws the root of their cross-products, at a cost that is free of n.
+    """
+    random, p = np.random.default_rng(seed), len(sd)
+    k = min(n - 1, p)
+    eigenvalues = np.empty((int(np.clip(2e9 / (k * k * p), 20, 1000)), k))
+    for draw in eigenvalues:
+        root = np.triu(random.standard_normal((k, p)), 1)
+        np.fill_diagonal(root, np.sqrt(random.chisquare(n - 1 - np.arange(k))))
+        root *= 1 / np.linalg.norm(root, axis=0) if scale else sd / (n - 1) ** 0.5
+        draw[:] = np.linalg.eigvalsh(root @ root.T)[::-1]
+    return eigenvalues
