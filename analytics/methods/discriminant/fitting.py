@@ -43,9 +43,8 @@ def discriminant(
     confidence: float = 0.95,
 ) -> Discriminant:
     """How `variables` separate the groups, and a rule that assigns a subject to one."""
-    variables, force = (
-        [names] if isinstance(names, str) else names for names in (variables, force)
-    )
+    variables = [variables] if isinstance(variables, str) else variables
+    force = [force] if isinstance(force, str) else force
     _check_options(group, variables, method)
     critical_value(confidence)
     selection = None if select is None else Selection(select, criterion, p_enter, p_stay, force)

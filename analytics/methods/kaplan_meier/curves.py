@@ -117,12 +117,12 @@ def _rows(columns: Columns, keep: Flags) -> Columns:
 
 
 def _visible(coordinates: list[Floats]) -> Flags:
-    """The points at which some coordinate enters another cell of a fine grid."""
-    keep = np.zeros(len(coordinates[0]), dtype=bool)
-    keep[:1] = True
+    """The points at which the fastest-moving coordinate has covered another step of the way."""
+    moved = np.zeros(len(coordinates[0]))
     for values in coordinates:
-        known = values[np.isfinite(values)]
-        if len(known) and (span := np.ptp(known)):
-            cells = np.nan_to_num(np.floor(values / span * _RESOLUTION), nan=0.5)
-            keep[1:] |= cells[1:] != cells[:-1]
-    return keep
+        is_known = np.isfinite(values)
+        span = np.ptp(values[is_known]) if is_known.any() else 0
+        # Appearing or vanishing counts as a whole move.
+        places = np.where(is_known, values / (span or 1), -_RESOLUTION)
+        np.maximum(moved[1:], np.minimum(abs(np.diff(places)), 1), out=moved[1:])
+    return np.diff(np.floor(moved.cumsum() * _RESOLUTION), prepend=-1) > 0
