@@ -28,7 +28,12 @@ class table(lazy[pl.DataFrame]):
 def frame(columns: Mapping[str, Any] | None = None, /, **named: Any) -> pl.DataFrame:
     """A result table, in which a value that doesn't exist is null rather than NaN."""
     series = (pl.Series(name, values) for name, values in (named | dict(columns or {})).items())
-    return pl.DataFrame([s.fill_nan(None) if s.dtype.is_float() else s for s in series])
+    return pl.DataFrame([s.fill_nan(None) if _may_hold_nan(s) else s for s in series])
+
+
+def _may_hold_nan(column: pl.Series) -> bool:
+    """A NaN makes the sum NaN, and a sum costs far less than a replacement."""
+    return column.dtype.is_float() and math.isnan(column.sum())
 
 
 @dataclass(frozen=True, repr=False, eq=False)
