@@ -1,8 +1,12 @@
 """Multivariate biostatistics, from a table of patients to a checked model."""
 
+from analytics.data import steps
 from analytics.data.dataset import Dataset
 from analytics.data.examples import EXAMPLES, example
+from analytics.data.export import to_csv, to_xlsx
 from analytics.data.reading import read
+from analytics.data.source import Limits, Question
+from analytics.data.steps import prepare
 from analytics.messages import InputError, Notice
 from analytics.methods.cox import cox
 from analytics.methods.describe import (
@@ -26,7 +30,9 @@ __all__ = [
     "EXAMPLES",
     "Dataset",
     "InputError",
+    "Limits",
     "Notice",
+    "Question",
     "baseline",
     "compare",
     "cox",
@@ -40,8 +46,12 @@ __all__ = [
     "logistic",
     "ordinal",
     "pca",
+    "prepare",
     "profiles",
     "rao_paradox",
     "read",
     "scatter",
+    "steps",
+    "to_csv",
+    "to_xlsx",
 ]

@@ -9,6 +9,7 @@ import polars as pl
 
 from analytics.arrays import Flags, Floats, Ints
 from analytics.data.factor import Factor
+from analytics.data.source import Reading
 from analytics.data.variable import Variable
 from analytics.messages import InputError, Notice
 
@@ -24,6 +25,7 @@ class Dataset:
     variables: Mapping[str, Variable]
     rows: Ints  # each row's position in the source, from 0 and increasing; filters keep it
     notices: tuple[Notice, ...] = ()
+    reading: Reading | None = None  # what was decided about the file, if it came from one
 
     def __repr__(self) -> str:
         return "\n".join([str(self.frame), *(notice.message for notice in self.notices)])
@@ -68,7 +70,7 @@ class Dataset:
 
     def numbers(self, name: str, option: str | None = None) -> Floats:
         """A column as finite floats, NaN where missing. The array may be a read-only view."""
-        self._refuse_strays(name, option)
+        self.refuse_strays(name, option)
         column = self.frame[name]
         if not (column.dtype.is_numeric() or column.dtype == pl.Boolean):
             raise InputError(
@@ -88,11 +90,20 @@ class Dataset:
 
     def factor(self, name: str, option: str | None = None) -> Factor:
         """A column as levels and codes, whatever its kind."""
-        self._refuse_strays(name, option)
+        self.refuse_strays(name, option)
         return Factor.of(self.frame[name], self.variables[name], option)
 
-    def _refuse_strays(self, name: str, option: str | None) -> None:
-        if strays := self.variable(name, option).strays:
+    def refuse_strays(self, name: str, option: str | None) -> None:
+        variable = self.variable(name, option)
+        if variable.strays and variable.kind == "date":
+            raise InputError(
+                "{column} holds dates, but also cells such as “{cell}”. "
+                "Give those a value or set them missing.",
+                option=option,
+                column=name,
+                cell=variable.strays[0],
+            )
+        if strays := variable.strays:
             raise InputError(
                 "{column} holds numbers, but also cells such as “{cell}”. "
                 "Give those a value or set them missing.",

@@ -1,12 +1,108 @@
 """Files to datasets."""
 
+import re
+from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
-
-import polars as pl
+from typing import Any
 
 from analytics.data.dataset import Dataset
-from analytics.data.frames import as_dataset
+from analytics.data.files.delimited import read_delimited
+from analytics.data.files.layout import tabulate
+from analytics.data.files.typed import read_labelled, read_parquet
+from analytics.data.files.workbook import read_workbook
+from analytics.data.source import Format, Limits, Options, Reading, empty_file, not_a_table
+from analytics.data.strict import from_plain
+from analytics.messages import InputError, Notice
+
+Source = str | PathLike[str] | bytes
+DEFAULT_LIMITS = Limits()
+
+# Files are told apart by their first bytes, since an ".xls" is often text.
+_SIGNATURES: dict[Format, bytes] = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "spss": rb"\$FL[23]@",
+    "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "sas": rb"\x00{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+    "parquet": rb"PAR1[\x00-\x08\x15]",
+}
 
 
-def read(source: str | Path) -> Dataset:
-    return as_dataset(pl.read_csv(source, infer_schema_length=None))
+@dataclass(frozen=True)
+class Attempt:
+    """Either `data` or `error`, and in both cases what had been decided."""
+
+    reading: Reading
+    data: Dataset | None = None
+    error: InputError | None = None
+
+
+def read(
+    source: Source, *, name: str | None = None, limits: Limits = DEFAULT_LIMITS, **options: Any
+) -> Dataset:
+    """The table in a file, given by its path or its bytes.
+
+    The options are `decimal`, `separator`, `encoding`, `sheet`, `header_row`, `date_order`, `case`,
+    `text_columns`, `line_breaks` and `keep_all_rows`. A file that can be read in two ways raises a
+    `Question`.
+    """
+    return _read(source, options, limits, Reading(name or ""))
+
+
+def try_reading(
+    source: Source, *, name: str | None = None, limits: Limits = DEFAULT_LIMITS, **options: Any
+) -> Attempt:
+    """Like `read`, but a refusal is returned, with the first lines and the decisions so far."""
+    reading = Reading(name or "")
+    try:
+        return Attempt(reading, data=_read(source, options, limits, reading))
+    except InputError as error:
+        return Attempt(reading, error=error)
+
+
+def _read(source: Source, settings: dict[str, Any], limits: Limits, reading: Reading) -> Dataset:
+    options = from_plain(Options, {k: v for k, v in settings.items() if v is not None})
+    content = _content(source, limits, reading)
+    found = (kind for kind, start in _SIGNATURES.items() if re.match(start, content))
+    reading.format = next(found, "text")
+    if reading.format == "text":
+        data = tabulate(read_delimited(content, options, limits, reading), options, limits, reading)
+    elif reading.format == "workbook":
+        data = tabulate(read_workbook(content, options, limits, reading), options, limits, reading)
+    elif reading.format == "parquet":
+        data = read_parquet(content, options, limits, reading)
+    else:
+        data = read_labelled(content, options, limits, reading)
+    if len(reading.sheets) > 1 and options.sheet is None:
+        chosen = Notice(
+            "sheet_chosen",
+            "The sheet “{sheet}” was read. The workbook also has {others}.",
+            sheet=reading.sheet,
+            others=[sheet for sheet in reading.sheets if sheet != reading.sheet],
+        )
+        data = replace(data, notices=(chosen, *data.notices))
+    return replace(data, reading=reading)
+
+
+def _content(source: Source, limits: Limits, reading: Reading) -> bytes:
+    if isinstance(source, str | PathLike):
+        path = Path(source).expanduser()
+        reading.name = reading.name or path.name
+        try:
+            limits.check_size(path.stat().st_size)
+            source = path.read_bytes()
+        except OSError:
+            raise InputError(
+                "The file “{name}” cannot be opened. Check its name and its folder.",
+                option="source",
+                name=str(path),
+            ) from None
+    if not isinstance(source, bytes):
+        raise InputError("Give the path of a file, or its bytes.", option="source")
+    limits.check_size(len(source))
+    if not source:
+        raise empty_file()
+    if source.startswith(b"%PDF"):
+        raise not_a_table()
+    return source

@@ -20,6 +20,7 @@ class Variable:
     level_names: Mapping[Level, str] = field(default_factory=dict)
     reference: Level | None = None
     strays: tuple[str, ...] = ()  # cells that keep a column of numbers as text, such as "<150"
+    missing_codes: tuple[Level, ...] = ()  # values that were declared missing, and are now null
 
     @property
     def is_categorical(self) -> bool:

@@ -1,0 +1,35 @@
+"""The usual ways of writing that a value is missing."""
+
+import polars as pl
+
+_WORDS = ["", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na"]
+_SPREADSHEET_ERRORS = (
+    r"^(#(div/0|value|valeur|ref|name|nom|num|nombre|null|nul|spill|calc)[!?]|err:5\d\d)$"
+)
+# Among words these can be levels: a dash is a negative test.
+_AMONG_VALUES = ["-", "--", "–", "—", "..", "...", "…"]
+_BLANKS = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
+
+
+def trimmed(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_chars(_BLANKS)
+
+
+def unguarded(cells: pl.Series) -> pl.Series:
+    """Without the apostrophe by which an export keeps text from becoming a formula."""
+    return cells.str.replace(r"^'([-=+@])", "$1") if cells.str.starts_with("'").any() else cells
+
+
+def is_missing(cells: pl.Series) -> pl.Series:
+    """For trimmed cells."""
+    lower = cells.str.to_lowercase()
+    return lower.is_in(_WORDS) | lower.str.contains(_SPREADSHEET_ERRORS)
+
+
+def is_placeholder(cells: pl.Series) -> pl.Series:
+    """Missing in a column of numbers or dates only."""
+    return cells.is_in(_AMONG_VALUES)
+
+
+def blanked(cells: pl.Series, where: pl.Series) -> pl.Series:
+    return pl.select(pl.when(~where).then(cells).alias(cells.name)).to_series()

@@ -1,0 +1,64 @@
+"""Text as levels."""
+
+import re
+
+import polars as pl
+
+from analytics.data.factor import MAX_LEVELS
+from analytics.data.variable import Kind
+
+_TRUTHS = {"true": True, "false": False, "vrai": True, "faux": False}
+_SHORT_WORDS = {"no", "ok"}
+_FEW = 20
+
+
+def text_kind(distinct: int, rows: int) -> Kind:
+    if distinct == 2:
+        return "binary"
+    is_unique = distinct == rows > 4 or (distinct > _FEW and 2 * distinct > rows)
+    return "identifier" if is_unique else "nominal"
+
+
+def truths(cells: pl.Series) -> pl.Series | None:
+    if cells.n_unique() > _FEW:
+        return None
+    values = cells.str.to_lowercase().replace_strict(_TRUTHS, default=None, return_dtype=pl.Boolean)
+    return values if values.null_count() == cells.null_count() else None
+
+
+def spellings(cells: pl.Series, counts: pl.Series) -> list[list[str]]:
+    """The sets of cells that differ only by case or spaces, each with its commonest first."""
+    if len(cells) > 10 * MAX_LEVELS:
+        return []
+    table = pl.DataFrame({"cell": cells, "count": counts}).drop_nulls()
+    key = _evened(pl.col("cell")).str.to_lowercase()
+    groups = (
+        table.group_by("cell", maintain_order=True)
+        .sum()
+        .sort("count", descending=True, maintain_order=True)
+        .group_by(key.alias("key"), maintain_order=True)
+        .agg("cell")
+    )
+    if text_kind(groups.height, int(table["count"].sum())) == "identifier":
+        return []
+    return groups.filter(pl.col("cell").list.len() > 1)["cell"].to_list()
+
+
+def by_case(group: list[str]) -> list[list[str]]:
+    """The same set, split so that only spaces differ within each part."""
+    parts = pl.DataFrame({"cell": group}).group_by(key=_evened(pl.col("cell")), maintain_order=True)
+    return parts.agg("cell")["cell"].to_list()
+
+
+def _evened(cell: pl.Expr) -> pl.Expr:
+    return cell.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_suffix(".")
+
+
+def is_ordinary(cell: str) -> bool:
+    """Whether this is made of words, in which case means nothing, rather than a code like Aa."""
+    words = re.findall(r"[^\W\d_]+", cell)
+    longest = max(words, key=len, default="").lower()
+    is_genotype = longest[::2] == longest[1::2]
+    is_word = len(longest) > 2 and re.search("[aeiouyà-ü]", longest) and not is_genotype
+    is_plainly_cased = all(word.isupper() or word[1:] == word[1:].lower() for word in words)
+    return bool(is_word or longest in _SHORT_WORDS) and is_plainly_cased

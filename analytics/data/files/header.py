@@ -1,0 +1,179 @@
+"""Finding the header among titles, group labels and units."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Flags, Ints
+from analytics.data.cells.dates import look_like_dates
+from analytics.data.cells.missing import is_missing, is_placeholder, trimmed, unguarded
+from analytics.data.files.grid import Grid
+from analytics.data.source import Answer, Options, Question
+from analytics.language import Text
+from analytics.messages import InputError, Notice
+
+_TOP = 120
+_VALUE = r"^[<>≤≥=$€£'\s]*[-+−–]?[.,]?[0-9][0-9.,\s'’]*([eE][-+]?[0-9]+)?\s*[%$€£*+]?$"
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%€$°].?|\S+/\S+|[kmcdµμnp]?(g|l|m|mol|s|pa)[²³23]?|mm ?hg|bpm|gy|iu|ui|h|min"
+    r"|y|yrs?|years?|months?|weeks?|days?|ans?|années?|mois|semaines?|jours?",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Header:
+    row: int  # in the grid; −1 when there is none
+    names: list[str]
+    last: int  # the table's rows come after this one
+    units: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+
+class Top:
+    """The first rows that are not blank, with what each cell looks like."""
+
+    def __init__(self, grid: Grid, rows: Ints) -> None:
+        self.grid, self.rows = grid, rows[:_TOP]
+        shape = (grid.cells.width, len(self.rows))
+        cells = unguarded(trimmed(pl.concat(grid.cells[self.rows].get_columns()).fill_null("")))
+        is_value = cells.str.contains(_VALUE) | look_like_dates(cells)
+        self.cells = cells.to_numpy().reshape(shape).T
+        self.is_filled: Flags = self.cells != ""
+        self.is_value: Flags = is_value.to_numpy().reshape(shape).T
+        is_word = ~(is_value | is_missing(cells) | is_placeholder(cells))
+        self.is_word: Flags = is_word.to_numpy().reshape(shape).T
+        self.filled = self.is_filled.sum(axis=1)
+        self.first = int((2 * self.filled > self.filled.max()).argmax())
+        values, words = (f[self.first + 1 :].sum(axis=0) for f in (self.is_value, self.is_word))
+        self.holds_values: Flags = (values > 0) & (values >= words)
+
+    def header(self, options: Options) -> Header:
+        if options.header_row == 0:
+            return Header(-1, [""] * self.grid.cells.width, -1)
+        place = self._guess() if options.header_row is None else 0
+        header = Header(int(self.rows[place]), self._texts(place), int(self.rows[place]))
+        titles = place
+        if place and self._joins(place - 1, place):
+            header.names, titles = self._joined(place - 1, place), place - 1
+            header.notices.append(self._joined_notice(place - 1, place))
+        elif not options.keep_all_rows and place + 2 < len(self.rows):
+            self._add_second_row(header, place + 1)
+        if titles:
+            header.notices.append(
+                Notice(
+                    "title_skipped",
+                    "The header is on line {line}. What is above it, from “{cell}”, is left out.",
+                    line=str(self.grid.line(header.row)),
+                    cell=next(filter(None, self.cells[0]))[:60],
+                )
+            )
+        return header
+
+    def _guess(self) -> int:
+        place = self.first
+        for later in range(place + 1, min(place + 30, len(self.rows) - 1)):
+            if self._is_data(later) and self.filled[later] >= np.median(self.filled[later:]):
+                break
+            is_apart = self.rows[later] > self.rows[later - 1] + 1
+            is_fuller = self.filled[later] + is_apart > self.filled[place]
+            is_comment = self.cells[place, 0].startswith("# ")
+            if (is_fuller or is_comment) and self._is_heading(later) and not self._is_units(later):
+                place = later
+        if not self._is_data(place):
+            return place
+        if place and self._is_heading(place - 1) and self._names_the_values(place - 1):
+            return place - 1
+        line = self.grid.line(int(self.rows[place]))
+        raise Question(
+            Text(
+                "Line {line} looks like values, not like column names. Say which it holds.",
+                line=str(line),
+            ),
+            "header_row",
+            [Answer(0, Text("Values: there is no header")), Answer(line, Text("Column names"))],
+        )
+
+    def _add_second_row(self, header: Header, second: int) -> None:
+        line = str(self.grid.line(int(self.rows[second])))
+        if self._is_units(second):
+            header.units = [unit.strip("()[]-–—:=") for unit in self._texts(second)]
+            notice = Notice("units_row", "Line {line} is read as units.", line=line)
+        elif not self._is_heading(second) or self._words(second) < 2:
+            return
+        elif self._joins(second - 1, second) or self._has_gaps(second - 1):
+            header.names = self._joined(second - 1, second)
+            notice = self._joined_notice(second - 1, second)
+        elif len(set(self.cells[second, self.holds_values])) == self.holds_values.sum():
+            header.labels = self._texts(second)
+            notice = Notice("labels_row", "Line {line} is read as labels.", line=line)
+        else:  # the same word all along, such as "refused", is a patient
+            return
+        header.last = int(self.rows[second])
+        header.notices.append(notice)
+
+    def _texts(self, place: int) -> list[str]:
+        return [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in self.cells[place]]
+
+    def _words(self, place: int) -> int:
+        return int(self.is_word[place, self.holds_values].sum())
+
+    def _is_data(self, place: int) -> bool:
+        return bool(self.is_value[place, self.holds_values].any()) and not self._words(place)
+
+    def _is_heading(self, place: int) -> bool:
+        has_values = self.is_value[place, self.holds_values].any()
+        return not has_values and self._words(place) >= max(min(self.holds_values.sum(), 2), 1)
+
+    def _is_units(self, place: int) -> bool:
+        cells = self.cells[place, self.holds_values & self.is_word[place]]
+        units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+        is_rule = all(not cell.strip("-–—:=") for cell in self.cells[place])
+        return is_rule or (not self.is_value[place].any() and 2 * units > len(cells))
+
+    def _names_the_values(self, place: int) -> bool:
+        return self.filled[place] > 1 or not self.is_filled[place, 0]
+
+    def _has_gaps(self, place: int) -> bool:
+        names = self.cells[place, self.is_filled[place:].any(axis=0)]
+        return "" in names or len(set(names)) < len(names)
+
+    def _joins(self, upper: int, lower: int) -> bool:
+        """Whether the upper row groups the lower one's columns, as Baseline does SBP and DBP."""
+        is_adjacent = self.rows[upper] + 1 == self.rows[lower]
+        return bool(is_adjacent and self._names_the_values(upper) and self._has_gaps(lower))
+
+    def _joined(self, upper: int, lower: int) -> list[str]:
+        own = self._texts(upper)
+        # A merged cell spans rightwards.
+        groups: Iterator[str] = accumulate(own, lambda left, cell: cell or left)
+        return [
+            f"{group} {name}".strip() if name and name != group else alone
+            for group, alone, name in zip(groups, own, self._texts(lower), strict=True)
+        ]
+
+    def _joined_notice(self, upper: int, lower: int) -> Notice:
+        return Notice(
+            "headers_joined",
+            "Lines {lines} together give the column names.",
+            lines=[str(self.grid.line(int(self.rows[place]))) for place in (upper, lower)],
+        )
+
+
+def top_of(grid: Grid, rows: Ints, options: Options) -> Top:
+    if options.header_row:
+        row = grid.row(options.header_row)
+        if row not in rows:
+            raise InputError(
+                "Line {line} is empty. Choose the line that holds the column names.",
+                option="header_row",
+                line=str(options.header_row),
+            )
+        rows = rows[rows >= row]
+    return Top(grid, rows)

@@ -1,0 +1,119 @@
+"""Files whose columns come with their types: SPSS, Stata, SAS and Parquet."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from analytics.data.cells.columns import Column, Table
+from analytics.data.cells.missing import blanked
+from analytics.data.dataset import Dataset
+from analytics.data.frames import assemble, described
+from analytics.data.source import Limits, Options, Reading, damaged_file, empty_file
+from analytics.data.variable import Kind, Variable
+from analytics.messages import InputError, Notice
+
+_READERS = {"spss": "read_sav", "stata": "read_dta", "sas": "read_sas7bdat", "xport": "read_xport"}
+
+
+def read_parquet(content: bytes, options: Options, limits: Limits, reading: Reading) -> Dataset:
+    try:
+        table = pl.scan_parquet(io.BytesIO(content))
+        limits.check_shape(table.select(pl.len()).collect().item(), len(table.collect_schema()))
+        frame = table.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise damaged_file() from None
+    return assemble(_columns(frame, options, reading))
+
+
+def read_labelled(content: bytes, options: Options, limits: Limits, reading: Reading) -> Dataset:
+    import pyreadstat
+
+    def load(**settings: Any) -> Any:
+        reader = getattr(pyreadstat, _READERS[str(reading.format)])
+        try:
+            return reader(io.BytesIO(content), encoding=options.encoding, **settings)
+        except (
+            pyreadstat.ReadstatError,
+            pyreadstat.PyreadstatError,
+            ValueError,
+            OverflowError,
+        ) as error:
+            if "encoding" not in str(error) and "character set" not in str(error):
+                raise damaged_file() from None
+            raise InputError(
+                "The text in this file cannot be decoded. Choose its encoding.", option="encoding"
+            ) from None
+
+    with_codes = {"user_missing": True} if reading.format == "spss" else {}
+    _, declared = load(metadataonly=True, output_format="dict", **with_codes)
+    limits.check_shape(declared.number_rows or 0, declared.number_columns)
+    most = min(limits.rows, limits.cells // max(declared.number_columns, 1))
+    frame, meta = load(output_format="polars", row_limit=most + 1)
+    limits.check_shape(*frame.shape)
+    reading.encoding = meta.file_encoding
+    coded = [name for name in frame.columns if name in meta.variable_value_labels]
+    columns = _columns(frame, options, reading, coded)
+    return assemble([_with_labels(column, meta, declared.missing_ranges) for column in columns])
+
+
+def _columns(
+    frame: pl.DataFrame, options: Options, reading: Reading, coded: Sequence[str] = ()
+) -> list[Column]:
+    if frame.is_empty():
+        raise empty_file()
+    texts = [cells for cells in frame if cells.dtype == pl.String and cells.name not in coded]
+    typed = {c.variable.name: c for c in Table(pl.DataFrame(texts), options, reading).columns()}
+    for name in coded:
+        if frame[name].dtype == pl.String:
+            typed[name] = Column(blanked(frame[name], frame[name] == ""), Variable(name, "nominal"))
+    return [typed.get(values.name) or described(values) for values in frame]
+
+
+def _with_labels(column: Column, meta: Any, missing: dict[str, list[dict[str, Any]]]) -> Column:
+    values, name = column.values, column.variable.name
+    variable = replace(column.variable, label=meta.column_names_to_labels.get(name) or "")
+    notices, ranges = column.notices, [(r["lo"], r["hi"]) for r in missing.get(name, [])]
+    if ranges:
+        codes = [
+            _code(low) if low == high else f"{_code(low)} … {_code(high)}" for low, high in ranges
+        ]
+        notice = Notice(
+            "declared_missing",
+            "In {column}, the file declares {codes} as missing.",
+            column=name,
+            codes=codes,
+        )
+        notices = (*notices, notice)
+    is_text = values.dtype == pl.String
+    names = {
+        code: label
+        for code, label in meta.variable_value_labels.get(name, {}).items()
+        if isinstance(code, str) == is_text and not any(lo <= code <= hi for lo, hi in ranges)
+    }
+    if not names or variable.kind == "date":
+        return Column(values, variable, notices)
+    if values.dtype.is_float() and (values % 1 == 0).all() and all(c % 1 == 0 for c in names):
+        values, names = values.cast(pl.Int64), {int(code): label for code, label in names.items()}
+    kind = _coded_kind(
+        set(values.drop_nulls().unique()), set(names), meta.variable_measure.get(name)
+    )
+    return Column(
+        values, replace(variable, kind=kind, order=tuple(names), level_names=names), notices
+    )
+
+
+def _coded_kind(present: set[Any], labelled: set[Any], measure: str | None) -> Kind:
+    # A scale may label only its ends, or one special value.
+    is_scale = 2 * len(present & labelled) <= len(present) and len(present) > 2
+    if is_scale and measure not in ("nominal", "ordinal") and not isinstance(min(present), str):
+        return "quantitative"
+    if len(present) == 2:
+        return "binary"
+    return "ordinal" if measure == "ordinal" else "nominal"
+
+
+def _code(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:g}"

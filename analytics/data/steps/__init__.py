@@ -1,0 +1,91 @@
+"""Preparation as a list of steps, which can be stored, replayed and undone."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from analytics.data.dataset import Dataset
+from analytics.data.frames import as_dataset
+from analytics.data.steps.arithmetic import Combine, TimeBetween, Transform
+from analytics.data.steps.by_row import (
+    AddColumns,
+    ExcludeRows,
+    KeepRows,
+    MarkRows,
+    pack_rows,
+    unpack_rows,
+)
+from analytics.data.steps.classes import Cut, MergeLevels, SplitChoices
+from analytics.data.steps.editing import EditVariable, MendCells
+from analytics.data.steps.filtering import Filter
+from analytics.data.steps.step import Step
+from analytics.data.strict import from_plain
+from analytics.messages import InputError
+
+__all__ = [
+    "AddColumns",
+    "Combine",
+    "Cut",
+    "EditVariable",
+    "ExcludeRows",
+    "Filter",
+    "KeepRows",
+    "MarkRows",
+    "MendCells",
+    "MergeLevels",
+    "SplitChoices",
+    "Step",
+    "StepError",
+    "TimeBetween",
+    "Transform",
+    "pack_rows",
+    "prepare",
+    "step_from_json",
+    "unpack_rows",
+]
+
+_STEPS: dict[str, type[Step]] = {
+    step.tag: step
+    for step in (
+        EditVariable,
+        MendCells,
+        Transform,
+        Combine,
+        TimeBetween,
+        Cut,
+        MergeLevels,
+        SplitChoices,
+        Filter,
+        KeepRows,
+        ExcludeRows,
+        MarkRows,
+        AddColumns,
+    )
+}
+
+
+class StepError(InputError):
+    """The step at `index` in the list does not suit the data that reach it."""
+
+    def __init__(self, error: InputError, index: int) -> None:
+        super().__init__(error.text.template, option=error.option, **error.params)
+        self.index = index
+
+
+def prepare(data: Any, steps: Iterable[Step | dict[str, Any]]) -> Dataset:
+    """The data after each step in turn, given as itself or as its JSON."""
+    prepared = as_dataset(data)
+    for index, step in enumerate(steps):
+        try:
+            prepared = (step if isinstance(step, Step) else step_from_json(step)).apply(prepared)
+        except InputError as error:
+            raise StepError(error, index) from None
+    return prepared
+
+
+def step_from_json(stored: object) -> Step:
+    """The reverse of `Step.to_json`. Anything unknown or of the wrong type is refused."""
+    if not isinstance(stored, dict) or str(stored.get("step")) not in _STEPS:
+        raise InputError(
+            "This is not a known preparation step. It may come from a later version.", option="step"
+        )
+    return from_plain(_STEPS[stored["step"]], {k: v for k, v in stored.items() if k != "step"})

@@ -1,0 +1,173 @@
+"""Steps that compute a new quantitative variable."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Flags, Floats
+from analytics.data.dataset import Dataset
+from analytics.data.steps.step import Step, definition, with_new_column
+from analytics.data.variable import Variable
+from analytics.language import Text, exact
+from analytics.messages import InputError, Notice
+
+_FUNCTIONS = {"log": np.log, "log10": np.log10, "log2": np.log2, "root": np.sqrt}
+_OPERATIONS = {"sum": np.add, "difference": np.subtract, "product": np.multiply, "ratio": np.divide}
+_DAYS = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+
+
+@dataclass(frozen=True)
+class Transform(Step):
+    tag = "transform"
+    name: str
+    column: str
+    function: Literal["log", "log10", "log2", "root", "power", "standardise"]
+    exponent: float = 2.0  # of a power
+    shift: float = 0.0  # added first, as in log(x + 1)
+
+    def apply(self, data: Dataset) -> Dataset:
+        values = data.numbers(self.column, "column") + self.shift
+        is_known = ~np.isnan(values)
+        with np.errstate(all="ignore"):
+            if self.function == "standardise":
+                result = self._standardised(values, values[is_known])
+            elif self.function == "power":
+                result = values**self.exponent
+            else:
+                result = _FUNCTIONS[self.function](values)
+        if (is_undefined := is_known & ~np.isfinite(result)).any():
+            raise InputError(
+                "This cannot be computed in row {row}, where {column} is {value}. "
+                "Add a constant first, or leave such rows out.",
+                option="column",
+                row=_first_row(data, is_undefined),
+                column=self.column,
+                value=exact(values[is_undefined][0] - self.shift),
+            )
+        return _with_numbers(data, self.name, np.where(is_known, result, np.nan))
+
+    def _standardised(self, values: Floats, known: Floats) -> Floats:
+        if not len(known) or known.min() == known.max():
+            raise InputError(
+                "{column} does not vary, so it cannot be standardised.",
+                option="column",
+                column=self.column,
+            )
+        return (values - known.mean()) / known.std(ddof=1)
+
+    def describe(self) -> Text:
+        of = Text("{column}", column=self.column)
+        if self.shift:
+            of = Text("({column} + {shift})", column=self.column, shift=exact(self.shift))
+        formulas = {
+            "log": Text("natural logarithm of {of}", of=of),
+            "log10": Text("base-{base} logarithm of {of}", base=10, of=of),
+            "log2": Text("base-{base} logarithm of {of}", base=2, of=of),
+            "root": Text("square root of {of}", of=of),
+            "power": Text("{of} to the power {exponent}", of=of, exponent=exact(self.exponent)),
+            "standardise": Text("{of}, standardised", of=of),
+        }
+        return definition(self.name, formulas[self.function])
+
+
+@dataclass(frozen=True)
+class Combine(Step):
+    """A row that lacks any of the columns is missing."""
+
+    tag = "combine"
+    name: str
+    columns: tuple[str, ...]
+    operation: Literal["sum", "difference", "product", "ratio"]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.operation in ("difference", "ratio") and len(self.columns) != 2:
+            raise InputError("Choose exactly two variables.", option="columns")
+        if len(self.columns) < 2:
+            raise InputError("Choose at least two variables.", option="columns")
+
+    def apply(self, data: Dataset) -> Dataset:
+        terms = [data.numbers(column, "columns") for column in self.columns]
+        with np.errstate(all="ignore"):
+            result = reduce(_OPERATIONS[self.operation], terms)
+        if (is_undefined := ~np.isfinite(result) & ~np.isnan(terms).any(axis=0)).any():
+            raise InputError(
+                "This cannot be computed in row {row}, where {column} is {value}. "
+                "Set that value missing, or leave such rows out.",
+                option="columns",
+                row=_first_row(data, is_undefined),
+                column=self.columns[-1],
+                value=exact(terms[-1][is_undefined][0]),
+            )
+        units = {data.variables[column].unit for column in self.columns}
+        keeps_unit = self.operation in ("sum", "difference") and len(units) == 1
+        return _with_numbers(data, self.name, result, units.pop() if keeps_unit else "")
+
+    def describe(self) -> Text:
+        first, last = self.columns[0], self.columns[-1]
+        formulas = {
+            "sum": Text("sum of {columns}", columns=self.columns),
+            "product": Text("product of {columns}", columns=self.columns),
+            "difference": Text("{column} minus {column2}", column=first, column2=last),
+            "ratio": Text("{column} divided by {column2}", column=first, column2=last),
+        }
+        return definition(self.name, formulas[self.operation])
+
+
+@dataclass(frozen=True)
+class TimeBetween(Step):
+    """A year is 365.25 days, and a month a twelfth of that."""
+
+    tag = "time_between"
+    name: str
+    start: str
+    end: str
+    unit: Literal["hours", "days", "weeks", "months", "years"] = "days"
+
+    def apply(self, data: Dataset) -> Dataset:
+        elapsed = moments(data, self.end, "end") - moments(data, self.start, "start")
+        result = elapsed.dt.total_microseconds().to_numpy() / (86_400e6 * _DAYS[self.unit])
+        data = _with_numbers(data, self.name, result, str(self._unit_name()))
+        if not (result < 0).any():
+            return data
+        notice = Notice(
+            "negative_duration",
+            "{column} is negative in {count} {count:row|rows}, from row {row}. Check the dates.",
+            column=self.name,
+            count=int((result < 0).sum()),
+            row=_first_row(data, result < 0),
+        )
+        return replace(data, notices=(*data.notices, notice))
+
+    def _unit_name(self) -> Text:
+        names = [Text("hours"), Text("days"), Text("weeks"), Text("months"), Text("years")]
+        return dict(zip(_DAYS, names, strict=True))[self.unit]
+
+    def describe(self) -> Text:
+        formula = Text(
+            "time from {column} to {column2} ({unit})",
+            column=self.start,
+            column2=self.end,
+            unit=self._unit_name(),
+        )
+        return definition(self.name, formula)
+
+
+def moments(data: Dataset, name: str, option: str) -> pl.Series:
+    data.refuse_strays(name, option)
+    values = data.frame[name]
+    if values.dtype not in (pl.Date, pl.Datetime):
+        raise InputError("{column} does not hold dates. Choose a date.", option=option, column=name)
+    return values.cast(pl.Datetime("us"))
+
+
+def _with_numbers(data: Dataset, name: str, values: Floats, unit: str = "") -> Dataset:
+    variable = Variable(name, "quantitative", unit=unit)
+    return with_new_column(data, pl.Series(values, nan_to_null=True), variable)
+
+
+def _first_row(data: Dataset, flags: Flags) -> int:
+    return int(data.rows[flags.argmax()]) + 1

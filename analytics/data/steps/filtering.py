@@ -1,0 +1,102 @@
+"""Keeping the rows that meet a condition."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import polars as pl
+
+from analytics.arrays import Flags
+from analytics.data.cells.missing import blanked
+from analytics.data.dataset import Dataset
+from analytics.data.factor import MAX_LEVELS
+from analytics.data.steps.arithmetic import moments
+from analytics.data.steps.editing import iso_moment, known_levels
+from analytics.data.steps.step import Step, given_number, matches, spelled
+from analytics.data.variable import Level
+from analytics.language import Text
+from analytics.messages import InputError
+
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_VALUES_NEEDED = dict.fromkeys([*_COMPARISONS, "contains"], 1) | {
+    "between": 2,
+    "missing": 0,
+    "present": 0,
+}
+
+
+@dataclass(frozen=True)
+class Filter(Step):
+    """A row whose value is missing meets no test but `missing`. Dates are given as ISO text."""
+
+    tag = "filter"
+    is_filter = True
+    column: str
+    test: Literal["is", "is_not", "<", "<=", ">", ">=", "between", "contains", "missing", "present"]
+    values: tuple[Level, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        needed = _VALUES_NEEDED.get(self.test, len(self.values) or 1)
+        if len(self.values) != needed:
+            raise InputError(
+                "This filter on {column} takes {count} {count:value|values}.",
+                option="values",
+                column=self.column,
+                count=needed,
+            )
+
+    def apply(self, data: Dataset) -> Dataset:
+        data.variable(self.column, "column")
+        return kept(data, self._passes(data).fill_null(False).to_numpy(), "values")
+
+    def _passes(self, data: Dataset) -> pl.Series:
+        cells = data.frame[self.column]
+        if self.test in ("missing", "present"):
+            return cells.is_null() == (self.test == "missing")
+        if self.test == "contains":
+            wanted = str(self.values[0]).lower()
+            return cells.cast(pl.String).str.to_lowercase().str.contains(wanted, literal=True)
+        if self.test in ("is", "is_not"):
+            values = list(self.values)
+            if data.variables[self.column].is_categorical and cells.n_unique() <= MAX_LEVELS:
+                values = known_levels(data, self.column, values, "values")
+            return cells.is_not_null() & (matches(cells, values) == (self.test == "is"))
+        scale, bounds = self._on_one_scale(data)
+        if self.test == "between":
+            return (scale >= min(bounds)) & (scale <= max(bounds))
+        return _COMPARISONS[self.test](scale, bounds[0])
+
+    def _on_one_scale(self, data: Dataset) -> tuple[pl.Series, list[Any]]:
+        kind = data.variables[self.column].kind
+        if kind == "date":
+            scale = moments(data, self.column, "column")
+            if all(len(str(value)) <= len("2021-04-25") for value in self.values):
+                scale = scale.dt.truncate("1d")  # a day includes its afternoon
+            return scale, [iso_moment(value, self.column, "values") for value in self.values]
+        if kind == "ordinal":
+            factor = data.factor(self.column, "column")
+            codes = pl.Series(factor.codes)
+            return blanked(codes, codes < 0), [factor.code(v, "values") for v in self.values]
+        scale = pl.Series(data.numbers(self.column, "column"), nan_to_null=True)
+        return scale, [given_number(value, self.column, "values") for value in self.values]
+
+    def describe(self) -> Text:
+        column, values = self.column, spelled(self.values)
+        conditions = {
+            "is": Text("{column} is {values}", column=column, values=" / ".join(values)),
+            "is_not": Text("{column} is not {values}", column=column, values=" / ".join(values)),
+            "between": Text("{column} is between {values}", column=column, values=values),
+            "contains": Text("{column} contains “{text}”", column=column, text=values),
+            "missing": Text("{column} is missing", column=column),
+            "present": Text("{column} is not missing", column=column),
+        }
+        sign = self.test.replace("<=", "≤").replace(">=", "≥")
+        comparison = Text("{column} {sign} {value}", column=column, sign=sign, value=values)
+        return Text("Only rows where {condition}", condition=conditions.get(self.test, comparison))
+
+
+def kept(data: Dataset, keep: Flags, option: str) -> Dataset:
+    if not keep.any():
+        raise InputError("No row would be left. Widen the choice of rows.", option=option)
+    return data.subset(keep)

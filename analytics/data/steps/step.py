@@ -1,0 +1,97 @@
+"""What all preparation steps share."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import polars as pl
+
+from analytics.data.dataset import Dataset
+from analytics.data.strict import Checked, to_plain
+from analytics.data.variable import Level, Variable
+from analytics.language import Text, exact
+from analytics.messages import InputError
+
+
+class Step(Checked, ABC):
+    """Stored projects hold each step's `tag` and field names: add to them, but never rename one."""
+
+    tag: ClassVar[str]
+    is_filter: ClassVar[bool] = False  # whether it leaves rows out
+
+    @abstractmethod
+    def apply(self, data: Dataset) -> Dataset: ...
+
+    @abstractmethod
+    def describe(self) -> Text: ...
+
+    def to_json(self) -> dict[str, Any]:
+        return {"step": self.tag, **to_plain(self)}
+
+
+def with_column(data: Dataset, values: pl.Series, variable: Variable) -> Dataset:
+    return replace(
+        data,
+        frame=data.frame.with_columns(values.alias(variable.name)),
+        variables={**data.variables, variable.name: variable},
+    )
+
+
+def with_new_column(data: Dataset, values: pl.Series, variable: Variable) -> Dataset:
+    if not variable.name.strip():
+        raise InputError("Give the new variable a name.", option="name")
+    if variable.name in data.variables:
+        raise InputError(
+            "There is already a column “{name}”. Choose another name.",
+            option="name",
+            name=variable.name,
+        )
+    return with_column(data, values, variable)
+
+
+def matches(values: pl.Series, wanted: Sequence[Level]) -> pl.Series:
+    """Which cells are among `wanted`, be either a number or that number's text."""
+    words = pl.Series(
+        [str(w).lower() if isinstance(w, bool) else str(w) for w in wanted], dtype=pl.String
+    )
+    if values.dtype.is_numeric():
+        found = values.is_in(words.cast(values.dtype, strict=False).drop_nulls().implode())
+        numbers = [typed_number(w) for w in wanted if not isinstance(w, int)]
+    else:
+        found = values.cast(pl.String).is_in(words.implode())
+        numbers = [float(w) for w in wanted if not isinstance(w, str)]
+    if numbers and not values.dtype.is_temporal():
+        known = pl.Series(numbers, dtype=pl.Float64).drop_nulls().implode()
+        found |= values.cast(pl.Float64, strict=False).is_in(known)
+    return found.fill_null(False)
+
+
+def typed_number(value: Level) -> float | None:
+    """A number, from itself or from its text with either decimal mark."""
+    try:
+        number = float(str(value).replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def given_number(value: Level, column: str, option: str) -> float:
+    if (number := typed_number(value)) is None:
+        raise InputError(
+            "“{value}” is not a number. Give {column} a number.",
+            option=option,
+            value=str(value),
+            column=column,
+        )
+    return number
+
+
+def spelled(values: Sequence[Level]) -> list[str]:
+    """For descriptions, which would otherwise round numbers."""
+    return [exact(value) if isinstance(value, float) else str(value) for value in values]
+
+
+def definition(name: str, formula: Text) -> Text:
+    return Text("“{name}” = {formula}", name=name, formula=formula)
