@@ -10,7 +10,7 @@ from analytics.arrays import Flags, Floats
 from analytics.numerics.basis import ALIASED, WORST_CONDITION, condition
 
 _CONSTANT = 32 * np.finfo(float).eps  # a spread below this share of the mean is round-off
-_BLOCK = 1024
+_BLOCK = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +36,7 @@ class Cloud:
             np.subtract(column, rough_mean, out=row)
         x[p] = 1
         if n > p:
-            products = np.zeros((p, p + 1))
-            for start in range(0, n, _BLOCK):
-                products += x[:p, start : start + _BLOCK] @ x[:, start : start + _BLOCK].T
+            products = (x @ x.T)[:p]
             offset = products[:, p] / n
             covariance = (products[:, :p] - n * np.outer(offset, offset)) / (n - 1)
             variance = covariance.diagonal()
@@ -48,9 +46,13 @@ class Cloud:
         sd = np.sqrt(np.where(variance > (_CONSTANT * mean) ** 2, variance, 0))
         return cls(x, offset, mean, sd, covariance)
 
-    def combine(self, weights: Floats) -> Floats:
-        """`weights @ (x − mean)`."""
-        return np.column_stack([weights, -weights @ self.offset]) @ self.shifted
+    def into_scores(self, weights: Floats) -> Floats:
+        """`weights @ (x − mean)`, written over the cloud: fresh memory costs more than the sums."""
+        weights = np.column_stack([weights, -weights @ self.offset])
+        for start in range(0, self.shifted.shape[1], _BLOCK):
+            block = self.shifted[:, start : start + _BLOCK]
+            block[: len(weights)] = weights @ block
+        return self.shifted[: len(weights)]
 
     def root(self) -> tuple[Floats, Flags]:
         """A matrix of full row rank whose columns' cross-products are the correlations.

@@ -50,7 +50,8 @@ def baseline(
     `selection` holds source rows. The variables in `medians` are shown and tested by rank.
     """
     data = as_dataset(data)
-    data.complete({})  # refuses data with no row
+    if not data.frame.height:
+        raise InputError("The data have no row. Undo a filter, or open another file.")
     if variables is None:
         variables = [name for name in data.variables if name != group and _suits(data, name)]
     if not len(variables):

@@ -64,16 +64,18 @@ def pca(
             columns=among(names, is_constant),
         )
     root, aliased = cloud.root()
-    sd, axes = principal_axes(
-        root if scale else root * cloud.sd, min(len(used.rows) - 1, len(names))
-    )
+    unit = cloud.sd if scale else np.ones(len(names))
+    sd, axes = principal_axes(root * (cloud.sd / unit), min(len(used.rows) - 1, len(names)))
     notices = used.notices + constant_notices(names, is_constant)
     notices += _rank_notices(names, aliased, len(used.rows))
     values = {
         name: measures(aligned(source, used, name, "supplementary"), name, "supplementary")
         for name in extras
     }
-    return Components(used, notices, source, cloud, scale, sd, axes, values, aside, seed)
+    scores = cloud.into_scores((axes * (sd > 0)).T / unit)
+    return Components(
+        used, notices, source, cloud.mean, cloud.sd, scale, sd, axes, scores, values, aside, seed
+    )
 
 
 def _rank_notices(names: list[str], aliased: Flags, n: int) -> tuple[Notice, ...]:

@@ -18,7 +18,7 @@ from analytics.methods.describe.groups import Groups
 from analytics.methods.pca.biplot import SCALINGS, Biplot
 from analytics.methods.pca.supplementary import Supplements
 from analytics.methods.pca.tables import axis_names, by_axis, cos2
-from analytics.numerics.principal_axes import Cloud, noise_eigenvalues
+from analytics.numerics.principal_axes import noise_eigenvalues
 from analytics.result import Result, frame, stat, table
 
 
@@ -27,10 +27,12 @@ class Components(Result):
     """Tables have a column for each axis. Contributions and cos² are shares, from 0 to 1."""
 
     source: Dataset
-    cloud: Cloud
+    mean: Floats
+    spread: Floats  # the standard deviation of each variable
     scale: bool
     sd: Floats  # of each component
     axes: Floats  # variable × component
+    scores: Floats  # component × patient
     extras: Mapping[str, Floats | Factor]  # the supplementary variables, on the rows used
     aside: Dataset | None  # the supplementary rows
     seed: int
@@ -41,7 +43,7 @@ class Components(Result):
     @stat
     def kaiser_limit(self) -> float:
         """The mean variance of a variable."""
-        return 1.0 if self.scale else float((self.cloud.sd**2).mean())
+        return 1.0 if self.scale else float((self.spread**2).mean())
 
     @stat
     def kaiser_components(self) -> int:
@@ -66,7 +68,7 @@ class Components(Result):
     @table
     def parallel(self) -> pl.DataFrame:
         """Components are kept until one fails to beat the 95th percentile of pure noise."""
-        noise = noise_eigenvalues(self.n, self.cloud.sd, self.scale, self.seed)
+        noise = noise_eigenvalues(self.n, self.spread, self.scale, self.seed)
         limit = np.quantile(noise, 0.95, axis=0)
         kept = np.logical_and.accumulate(self.sd**2 > limit * (1 + 1e-12))
         guides = frame(noise_mean=noise.mean(axis=0), noise_limit=limit, kept=kept)
@@ -90,7 +92,9 @@ class Components(Result):
 
     @table
     def rows(self) -> pl.DataFrame:
-        return by_axis(self.scores, row=self.data.rows)
+        # Scores hold no NaN, so they skip the search for one.
+        columns = map(pl.Series, ["row", *axis_names(len(self.sd))], [self.data.rows, *self.scores])
+        return pl.DataFrame(list(columns))
 
     @table
     def row_contributions(self) -> pl.DataFrame:
@@ -147,13 +151,8 @@ class Components(Result):
         return Biplot(self.data, notices, self, tuple(axes), SCALINGS[scaling], groups, level)
 
     @lazy
-    def scores(self) -> Floats:
-        """Component × patient."""
-        return self.cloud.combine((self.axes * (self.sd > 0)).T / self._unit)
-
-    @lazy
     def _correlations(self) -> Floats:
-        spread = np.where(self.cloud.sd > 0, self.cloud.sd / self._unit, np.nan)
+        spread = np.where(self.spread > 0, self.spread / self._unit, np.nan)
         return np.clip(self.axes * self.sd / spread[:, None], -1, 1)
 
     @lazy
@@ -162,11 +161,11 @@ class Components(Result):
 
     @property
     def _unit(self) -> Floats:
-        return self.cloud.sd if self.scale else np.ones(len(self.axes))
+        return self.spread if self.scale else np.ones(len(self.axes))
 
     def _standardised(self, patients: Dataset) -> Floats:
         x = np.array([patients.numbers(name, "patients") for name in self.data.variables])
-        return (x - self.cloud.mean[:, None]) / self._unit[:, None]
+        return (x - self.mean[:, None]) / self._unit[:, None]
 
     def _by_variable(self, values: Floats) -> pl.DataFrame:
         return by_axis(values.T, variable=list(self.data.variables))

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from analytics.arrays import Floats
+from analytics.result import frame
 
 
 def axis_names(count: int) -> list[str]:
@@ -14,10 +15,7 @@ def axis_names(count: int) -> list[str]:
 
 def by_axis(values: Floats, /, **labels: Any) -> pl.DataFrame:
     """The labels, then the rows of `values` as columns."""
-    columns = dict(zip(axis_names(len(values)), values, strict=True))
-    table = pl.DataFrame(labels | columns)
-    # The scores of a large study have no NaN, and one sum shows that faster than a replacement.
-    return table.fill_nan(None) if np.isnan((values @ np.ones(values.shape[1])).sum()) else table
+    return frame(dict(zip(axis_names(len(values)), values, strict=True)), **labels)
 
 
 def cos2(scores: Floats, points: Floats) -> Floats:
