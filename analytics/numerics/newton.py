@@ -10,6 +10,7 @@ from analytics.arrays import Floats
 
 MAX_ITERATIONS = 200
 _MAX_HALVINGS = 80
+_VANISHED = 1e-5
 
 
 class Evaluation(NamedTuple):
@@ -102,8 +103,10 @@ def unbounded_directions(objective: Objective, optimum: Optimum, guess: Floats) 
     """
     if not len(guess):
         return guess
+    if not linalg.lapack.dpotrf(optimum.information - _VANISHED * guess)[1]:
+        return guess[:, :0]  # the usual case, settled far more cheaply than by eigenvalues
     shares, directions = linalg.eigh(optimum.information, guess, check_finite=False)
-    for count in range(int((shares < 1e-5).sum()), 0, -1):
+    for count in range(int((shares < _VANISHED).sum()), 0, -1):
         flat = directions[:, :count]
         with np.errstate(all="ignore"):
             further = objective(optimum.parameters + flat @ (flat.T @ guess @ optimum.parameters))

@@ -37,7 +37,7 @@ class WilksScorer:
         while len(columns):
             root, flat = cholesky(self.within[np.ix_(columns, columns)])
             if flat is None and len(columns) <= self.sample_size - groups:
-                gaps = linalg.solve_triangular(root, self.between[columns], lower=True)
+                gaps = linalg.lapack.dtrtri(root, lower=True)[0] @ self.between[columns]
                 log_lambda = -np.log1p(np.linalg.svdvals(gaps) ** 2).sum()
                 return Score(terms, len(columns) * (groups - 1), self.sample_size * log_lambda)
             columns = np.delete(columns, -1 if flat is None else flat)
