@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from scipy import special
 
 from analytics.arrays import Floats
@@ -46,7 +45,8 @@ class Dispersion:
 
 def mid_ranks(values: Floats) -> Floats:
     """Ranks from 1, with ties sharing their average."""
-    return pl.Series(values).rank("average").to_numpy()
+    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(ties) - (ties - 1) / 2)[place]
 
 
 def spearman(x: Floats) -> Floats:
