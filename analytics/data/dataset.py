@@ -10,7 +10,7 @@ import polars as pl
 from analytics.arrays import Flags, Floats, Ints
 from analytics.data.factor import Factor
 from analytics.data.source import Reading
-from analytics.data.variable import Variable
+from analytics.data.variable import Variable, unnamed
 from analytics.messages import InputError, Notice
 
 
@@ -35,6 +35,10 @@ class Dataset:
             return self.variables[name]
         raise unknown_column(name, list(self.variables), option)
 
+    def values(self, name: str, option: str | None = None) -> pl.Series:
+        """A column's cells, safe to compute with whatever its name."""
+        return unnamed(self.frame[self.variable(name, option).name])
+
     def subset(self, keep: Flags) -> "Dataset":
         return replace(self, frame=self.frame.filter(keep), rows=self.rows[keep])
 
@@ -46,7 +50,9 @@ class Dataset:
         used = Dataset(pl.DataFrame([self.frame[name] for name in variables]), variables, self.rows)
         gappy = [column for column in used.frame if column.has_nulls()]
         if gappy:
-            used = used.subset(np.logical_and.reduce([c.is_not_null().to_numpy() for c in gappy]))
+            used = used.subset(
+                np.logical_and.reduce([unnamed(c).is_not_null().to_numpy() for c in gappy])
+            )
         names = [column.name for column in gappy]
         if not self.frame.height:
             raise InputError("The data have no row. Undo a filter, or open another file.")

@@ -50,13 +50,20 @@ def to_xlsx(frame: pl.DataFrame) -> bytes:
             shown = "yyyy-mm-dd" if column.dtype == pl.Date else "yyyy-mm-dd hh:mm:ss"
             style = book.add_format({"num_format": shown}) if column.dtype.is_temporal() else None
             sheet.write_column(1, place, column.to_list(), style)
-            sheet.set_column(place, place, min(max(len(column.name) + 2, 20 if style else 12), 40))
+            sheet.set_column(
+                place, place, min(max(len(frame.columns[place]) + 2, 20 if style else 12), 40)
+            )
     return file.getvalue()
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
-    """Only numbers, truths, dates and text, with no NaN."""
-    return pl.DataFrame([c if c.dtype == pl.String else described(c).values for c in frame])
+    """Only numbers, truths, dates and text, with no NaN, in columns named by their place."""
+    return pl.DataFrame(
+        [
+            (c if c.dtype == pl.String else described(c).values).alias(str(place))
+            for place, c in enumerate(frame)
+        ]
+    )
 
 
 def _guarded(cells: pl.Series) -> pl.Series:

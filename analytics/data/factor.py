@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from analytics.arrays import Ints
-from analytics.data.variable import Level, Variable
+from analytics.data.variable import Level, Variable, unnamed
 from analytics.messages import InputError
 
 MAX_LEVELS = 200
@@ -20,6 +20,7 @@ class Factor:
 
     @classmethod
     def of(cls, column: pl.Series, variable: Variable, option: str | None = None) -> "Factor":
+        column = unnamed(column)
         present = column.drop_nulls().unique()
         if len(present) > MAX_LEVELS:
             raise InputError(
@@ -50,7 +51,8 @@ def level_codes(column: pl.Series, levels: tuple[Level, ...]) -> Ints:
     if not levels:
         return np.full(len(column), -1)
     places = range(len(levels))
-    return column.replace_strict(levels, places, default=-1, return_dtype=pl.Int64).to_numpy()
+    codes = unnamed(column).replace_strict(levels, places, default=-1, return_dtype=pl.Int64)
+    return codes.to_numpy()
 
 
 def level_code(

@@ -14,7 +14,7 @@ import polars as pl
 from analytics.data.cells.columns import Column, Distinct
 from analytics.data.cells.missing import blanked
 from analytics.data.dataset import Dataset
-from analytics.data.variable import Kind, Variable
+from analytics.data.variable import Kind, Variable, unnamed
 from analytics.language import tr
 from analytics.messages import InputError
 
@@ -50,7 +50,7 @@ def as_dataset(data: Any) -> Dataset:
 
 
 def assemble(columns: list[Column]) -> Dataset:
-    frame = pl.DataFrame([column.values for column in columns])
+    frame = pl.DataFrame([column.values.alias(column.variable.name) for column in columns])
     variables = {column.variable.name: column.variable for column in columns}
     notices = tuple(notice for column in columns for notice in column.notices)
     return Dataset(frame, variables, np.arange(frame.height), notices)
@@ -70,7 +70,7 @@ def unique_names(headers: list[str]) -> list[str]:
 
 def described(values: pl.Series) -> Column:
     """A column whose type is already known, with the variable that the type implies."""
-    name, dtype = values.name, values.dtype
+    name, dtype, values = values.name, values.dtype, unnamed(values)
     if dtype.is_float():
         # A NaN anywhere makes the sum NaN, and summing is the quickest way through a column.
         has_nan = math.isnan(values.sum())
@@ -78,7 +78,7 @@ def described(values: pl.Series) -> Column:
     if dtype.is_integer():
         return Column(values, Variable(name, "quantitative"))
     if dtype.is_decimal() or dtype == pl.Null:
-        return described(values.cast(pl.Float64))
+        return described(values.cast(pl.Float64).alias(name))
     if dtype == pl.Boolean:
         return Column(values, Variable(name, "binary"))
     if dtype in (pl.Date, pl.Datetime):
@@ -87,11 +87,11 @@ def described(values: pl.Series) -> Column:
         days = values.dt.total_days(fractional=True)
         return Column(days, Variable(name, "quantitative", unit=tr("days")))
     if isinstance(dtype, pl.Enum):
-        return _categories(values.cast(pl.String), dtype.categories, is_ordered=True)
+        return _categories(name, values.cast(pl.String), dtype.categories, is_ordered=True)
     if dtype in (pl.Categorical, pl.Time):
-        return _categories(values.cast(pl.String), (), is_ordered=False)
+        return _categories(name, values.cast(pl.String), (), is_ordered=False)
     if dtype == pl.String:
-        return _text(values)
+        return _text(values.alias(name))
     cells = [None if cell is None else str(cell) for cell in values.to_list()]
     return Column(pl.Series(name, cells, pl.String), Variable(name, "identifier"))
 
@@ -110,12 +110,10 @@ def _text(values: pl.Series) -> Column:
     return distinct.as_levels(blanked(distinct.raw, distinct.raw.str.strip_chars() == ""))
 
 
-def _categories(values: pl.Series, order: Iterable[Any], is_ordered: bool) -> Column:
+def _categories(name: str, values: pl.Series, order: Iterable[Any], is_ordered: bool) -> Column:
     kind: Kind = "ordinal" if is_ordered else "nominal"
     is_binary = values.drop_nulls().n_unique() == 2
-    return Column(
-        values, Variable(values.name, "binary" if is_binary else kind, order=tuple(order))
-    )
+    return Column(values, Variable(name, "binary" if is_binary else kind, order=tuple(order)))
 
 
 def _brought(name: str, values: Any) -> Column:
@@ -128,11 +126,13 @@ def _brought(name: str, values: Any) -> Column:
 
 def _from_pandas(name: str, column: Any) -> Column:
     if column.dtype == "category":
-        levels = _series(name, column.cat.categories.tolist())
+        levels = _series("", column.cat.categories.tolist())
         if levels.dtype == pl.Object:  # intervals, from pandas.cut
             levels = described(levels).values
         codes = pl.Series(column.cat.codes.to_numpy(), dtype=pl.Int64)
-        return _categories(levels.gather(blanked(codes, codes < 0)), levels, column.cat.ordered)
+        return _categories(
+            name, levels.gather(blanked(codes, codes < 0)), levels, column.cat.ordered
+        )
     if getattr(column.dtype, "tz", None):
         column = column.dt.tz_localize(None)
     if column.dtype.kind in "mM":

@@ -59,8 +59,8 @@ class Patterns:
 
 
 def overview(data: Dataset, name: str) -> Overview:
-    variable, values = data.variable(name), data.frame[name].drop_nulls()
-    summary = Overview(variable, data.frame[name].null_count(), values.n_unique())
+    variable, values = data.variable(name), data.values(name).drop_nulls()
+    summary = Overview(variable, data.values(name).null_count(), values.n_unique())
     total = len(values)
     if variable.strays:
         is_stray = values.is_in(variable.strays)
@@ -99,7 +99,9 @@ def missing_patterns(data: Dataset, most: int = 30) -> Patterns:
     rows = data.frame.height
     if not gappy:
         return Patterns((), (), ((),), (rows,), 0, rows)
-    flags = pl.DataFrame({str(place): column.is_null() for place, column in enumerate(gappy)})
+    flags = pl.DataFrame(
+        {str(place): data.values(column.name).is_null() for place, column in enumerate(gappy)}
+    )
     found = flags.group_by(flags.columns, maintain_order=True).len()
     shown = found.sort("len", descending=True, maintain_order=True).head(most)
     return Patterns(

@@ -4,10 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+import polars as pl
+
 from analytics.language import exact, tr
 
 Kind = Literal["quantitative", "binary", "nominal", "ordinal", "date", "identifier"]
 Level = str | int | float | bool
+
+
+def unnamed(values: pl.Series) -> pl.Series:
+    """Most methods of a series fail if its name, such as `^a$`, looks like a pattern to polars."""
+    return values.alias("")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from analytics.data.cells.dates import CENTURY_PIVOT, Dates
 from analytics.data.cells.missing import blanked, is_missing, is_placeholder, trimmed, unguarded
 from analytics.data.cells.numerals import SAMPLE, Numerals, other, plain_numbers, to_numbers
 from analytics.data.source import Answer, DateOrder, Mark, Options, Question, Reading
-from analytics.data.variable import Variable
+from analytics.data.variable import Variable, unnamed
 from analytics.language import Text
 from analytics.lazy import lazy
 from analytics.messages import Notice
@@ -28,8 +28,8 @@ class Distinct:
     """A column's different cells, so that each is parsed once. Missing ones are null in `cells`."""
 
     def __init__(self, column: pl.Series) -> None:
-        self.column, self.name = column, column.name
-        seen = column.drop_nulls().to_frame("raw").group_by("raw", maintain_order=True).len()
+        self.column, self.name = unnamed(column), column.name
+        seen = self.column.drop_nulls().to_frame("raw").group_by("raw", maintain_order=True).len()
         self.raw, self.counts = seen["raw"], seen["len"].cast(pl.Int64)
         cells = unguarded(trimmed(self.raw))
         self.cells = blanked(cells, is_missing(cells))
@@ -98,8 +98,10 @@ class Table:
     def column(self, cells: pl.Series) -> Column:
         if cells.name in self.options.text_columns:
             return self._levels(Distinct(cells))
-        if (values := plain_numbers(cells, self.point_is_decimal)) is not None:
+        if (values := plain_numbers(unnamed(cells), self.point_is_decimal)) is not None:
             return Column(values, Variable(cells.name, "quantitative"))
+        if words.are_plain_names(unnamed(cells)):
+            return Column(cells, Variable(cells.name, "identifier"))
         distinct = Distinct(cells)
         if distinct.dates:
             return self._dates(distinct, distinct.dates)
@@ -118,7 +120,7 @@ class Table:
         return [Distinct(cells) for cells in self.cells]
 
     def _usual_mark(self) -> Mark:
-        cells = pl.concat(self.cells.head(SAMPLE).get_columns(), how="vertical")
+        cells = unnamed(pl.concat(self.cells.head(SAMPLE).get_columns()))
         commas, points = (cells.str.contains(rf"^\s*-?[0-9]+[{m}][0-9]+\s*$").sum() for m in ",.")
         return "," if commas > points else "."
 

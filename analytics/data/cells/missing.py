@@ -2,9 +2,9 @@
 
 import polars as pl
 
-_WORDS = ["", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na"]
-_SPREADSHEET_ERRORS = (
-    r"^(#(div/0|value|valeur|ref|name|nom|num|nombre|null|nul|spill|calc)[!?]|err:5\d\d)$"
+_MISSING = (
+    r"(?i)^(|\.|#?n/?a|n\.a\.|nan|null|<na>|err:5[0-9][0-9]"
+    r"|#(div/0|value|valeur|ref|name|nom|num|nombre|null|nul|spill|calc)[!?])$"
 )
 # Among words these can be levels: a dash is a negative test.
 _AMONG_VALUES = ["-", "--", "–", "—", "..", "...", "…"]
@@ -22,8 +22,7 @@ def unguarded(cells: pl.Series) -> pl.Series:
 
 def is_missing(cells: pl.Series) -> pl.Series:
     """For trimmed cells."""
-    lower = cells.str.to_lowercase()
-    return lower.is_in(_WORDS) | lower.str.contains(_SPREADSHEET_ERRORS)
+    return cells.str.contains(_MISSING)
 
 
 def is_placeholder(cells: pl.Series) -> pl.Series:

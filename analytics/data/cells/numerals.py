@@ -33,11 +33,9 @@ def plain_numbers(cells: pl.Series, point_is_decimal: bool) -> pl.Series | None:
     mark: Mark = "," if head.str.contains(",", literal=True).any() else "."
     if _cast(head, mark, pl.Float64) is None:
         return None
-    if not head.str.contains("[.,eE]").any() and (whole := _cast(cells, ".", pl.Int64)) is not None:
-        padded = cells.filter(cells.str.starts_with("0") & (cells.str.len_bytes() > 1))
-        return None if len(padded) else whole
-    if not head.str.contains(mark, literal=True).any():
-        return None
+    if not head.str.contains(f"[{mark}][0-9]").any():
+        is_padded = (cells.str.starts_with("0") & (cells.str.len_bytes() > 1)).any()
+        return None if is_padded else _cast(cells, ".", pl.Int64)
     is_sure = head.str.contains(rf"^-?(0[{mark}]|[0-9]+[{mark}]([0-9]{{1,2}}|[0-9]{{4,}})$)").any()
     if not (is_sure or (mark == "." and point_is_decimal)):
         return None

@@ -4,6 +4,9 @@ import re
 
 import polars as pl
 
+from analytics.data.cells.dates import look_like_dates
+from analytics.data.cells.missing import is_missing
+from analytics.data.cells.numerals import SAMPLE
 from analytics.data.factor import MAX_LEVELS
 from analytics.data.variable import Kind
 
@@ -17,6 +20,16 @@ def text_kind(distinct: int, rows: int) -> Kind:
         return "binary"
     is_unique = distinct == rows > 4 or (distinct > _FEW and 2 * distinct > rows)
     return "identifier" if is_unique else "nominal"
+
+
+def are_plain_names(cells: pl.Series) -> bool:
+    """The quick way for a long column of names or record numbers that need no tidying."""
+    head = cells.head(SAMPLE).drop_nulls()
+    if 2 * head.n_unique() < SAMPLE or look_like_dates(head).any():
+        return False
+    is_tidy = cells.str.contains(r"^[A-Za-zÀ-ÿ].*[0-9A-Za-zÀ-ÿ]$").all()
+    is_unique = cells.approx_n_unique() > 0.6 * cells.count()  # type: ignore[operator]
+    return is_tidy and is_unique and not is_missing(cells).any()
 
 
 def truths(cells: pl.Series) -> pl.Series | None:

@@ -1,5 +1,6 @@
 """CSV and other text files, as a grid of cells."""
 
+import codecs
 import csv
 import re
 from collections import Counter
@@ -28,6 +29,7 @@ from analytics.messages import InputError
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SEPARATORS = "\t;|,"  # in order of preference: commas are the likeliest to be something else
 _HEAD_BYTES, _HEAD_LINES = 100_000, 200
+_BLOCK = 2**16
 _NUMBER = re.compile(r" *[-−]?[0-9][0-9 \xa0\u202f]*([.,][0-9]+)? *")
 _MARKUP = re.compile(rb"\s*(<(\?xml|!doctype|html|table)|\{\\rtf|\[?\s*\{\s*\")", re.IGNORECASE)
 
@@ -63,20 +65,33 @@ def read_delimited(content: bytes, options: Options, limits: Limits, reading: Re
 def _as_utf8(content: bytes, options: Options, reading: Reading) -> bytes:
     import chardet
 
+    # ASCII says nothing about the encoding, so show the detector the first part that is not.
+    telling = (
+        at for at in range(0, len(content), _BLOCK) if not content[at : at + _BLOCK].isascii()
+    )
+    start = next(telling, 0)
     reading.encoding = (
         options.encoding
-        or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))["encoding"]
+        or chardet.detect(
+            content[start : start + 3 * _BLOCK], include_encodings=_ENCODINGS, max_bytes=2 * _BLOCK
+        )["encoding"]
     )
     if not reading.encoding:
         raise not_a_table()
     try:
-        return content.decode(reading.encoding).removeprefix("\ufeff").encode()
+        is_utf8 = codecs.lookup(reading.encoding).name == "utf-8"  # which polars checks itself
+        content = content if is_utf8 else content.decode(reading.encoding).encode()
     except (LookupError, ValueError):
-        raise InputError(
-            "The file cannot be read in the encoding “{encoding}”. Choose another.",
-            option="encoding",
-            encoding=reading.encoding,
-        ) from None
+        raise _undecodable(reading.encoding) from None
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def _undecodable(encoding: str) -> InputError:
+    return InputError(
+        "The file cannot be read in the encoding “{encoding}”. Choose another.",
+        option="encoding",
+        encoding=encoding,
+    )
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -129,8 +144,9 @@ class _TextGrid(Grid):
             self._mend_quotes(line_breaks)
             try:
                 self.cells = self._parse(int(self._records[1].max()))
-            except pl.exceptions.PolarsError:
-                raise damaged_file() from None
+            except pl.exceptions.PolarsError as error:
+                is_encoding = "utf" in str(error).lower()
+                raise (_undecodable("UTF-8") if is_encoding else damaged_file()) from None
         if self.has_quotes and line_breaks is None and self._line_count > self.cells.height:
             self._ask_about_swallowed_rows()
 
@@ -170,14 +186,18 @@ class _TextGrid(Grid):
         if self.has_quotes and rows > self.limits.rows:
             rows = len(self._records[0])
         self.limits.check_shape(rows - SLACK, width - 1)
-        # A first line of full width, since polars takes the width from it.
-        top = self.separator.join(map(str, range(width))).encode()
+        # Polars takes the width from the first line, which may be a title.
+        first = self.content[:_HEAD_BYTES].partition(b"\n")[0]
+        is_full = b'"' not in first and first.count(self.separator.encode()) + 1 == width > 1
+        top = b"" if is_full else f"{self.separator.join(map(str, range(width)))}\n".encode()
         return pl.read_csv(
-            b"\n".join([top, self.content]), separator=self.separator, infer_schema=False
+            top + self.content, has_header=not is_full, separator=self.separator, infer_schema=False
         )
 
     def _count(self, character: str) -> int:
-        return int(np.count_nonzero(np.frombuffer(self.content, np.uint8) == ord(character)))
+        text = np.frombuffer(self.content, np.uint8)
+        blocks = np.array_split(text, len(text) // (4 * _BLOCK) + 1)  # each stays in the cache
+        return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
 
     @lazy
     def _line_count(self) -> int:

@@ -84,7 +84,8 @@ class Top:
             is_apart = self.rows[later] > self.rows[later - 1] + 1
             is_fuller = self.filled[later] + is_apart > self.filled[place]
             is_comment = self.cells[place, 0].startswith("# ")
-            if (is_fuller or is_comment) and self._is_heading(later) and not self._is_units(later):
+            is_heading = self._is_heading(later) and not self._is_patient(later)
+            if (is_fuller or is_comment) and is_heading and not self._is_units(later):
                 place = later
         if not self._is_data(place):
             return place
@@ -105,12 +106,12 @@ class Top:
         if self._is_units(second):
             header.units = [unit.strip("()[]-–—:=") for unit in self._texts(second)]
             notice = Notice("units_row", "Line {line} is read as units.", line=line)
-        elif not self._is_heading(second) or self._words(second) < 2:
+        elif not self._is_heading(second) or self._words(second) < 2 or self._is_patient(second):
             return
-        elif self._joins(second - 1, second) or self._has_gaps(second - 1):
+        elif self._has_gaps(second - 1):
             header.names = self._joined(second - 1, second)
             notice = self._joined_notice(second - 1, second)
-        elif len(set(self.cells[second, self.holds_values])) == self.holds_values.sum():
+        elif not self._has_gaps(second):
             header.labels = self._texts(second)
             notice = Notice("labels_row", "Line {line} is read as labels.", line=line)
         else:  # the same word all along, such as "refused", is a patient
@@ -130,6 +131,12 @@ class Top:
     def _is_heading(self, place: int) -> bool:
         has_values = self.is_value[place, self.holds_values].any()
         return not has_values and self._words(place) >= max(min(self.holds_values.sum(), 2), 1)
+
+    def _is_patient(self, place: int) -> bool:
+        """Whether a row of words is a patient's after all: no number, but a level like others'."""
+        is_level = self.is_word[place] & ~self.holds_values
+        recurs = (self.cells[place + 1 :] == self.cells[place]).any(axis=0)
+        return bool((recurs & is_level).any()) and not recurs[self.holds_values].all()
 
     def _is_units(self, place: int) -> bool:
         cells = self.cells[place, self.holds_values & self.is_word[place]]

@@ -19,10 +19,11 @@ from analytics.messages import InputError, Notice
 _FOOTER = 12
 _SUBTOTAL = r"(?i)^\s*(sub|sous|grand)[- ]?tota(l|ls|ux)\b"
 _SUMMARY = re.compile(
-    r"(tota(l|ls|ux)|sum|somme|mean|average|moyenne|m[eé]diane?|sd|std|[eé]cart[- ]type|count"
-    r"|min|max|minimum|maximum|overall|ensemble)\b",
+    r"tota(l|ls|ux)\b.*|(sum|somme|mean|average|moyenne|m[eé]diane?|sd|[eé]cart[- ]type|count"
+    r"|minimum|maximum|overall|ensemble)\W*",
     re.IGNORECASE,
 )
+_EXTREME = re.compile(r"(min|max)\W*", re.IGNORECASE)  # also a first name
 _NOTE = re.compile(r"[#*†(]|(source|notes?|nb)\b|\S+\s+\S+\s+\S+\s+\S", re.IGNORECASE)
 
 
@@ -121,7 +122,7 @@ def _is_footer(top: Top, row: int, above: Ints, is_apart: bool) -> bool:
     is_out_of_place = is_apart or (top.holds_values[place] and place == used[0])
     if len(cells) == 1 and len(used) > 1 and is_word:
         return bool(is_out_of_place or (_NOTE.match(label) and place == used[0]))
-    if _SUMMARY.match(label):
+    if _SUMMARY.fullmatch(label) or (is_out_of_place and _EXTREME.fullmatch(label)):
         # "Total" can be a level too, such as a kind of gastrectomy.
         column = top.grid.cells[:, place].gather(above)
         is_new = not (column == label).any()

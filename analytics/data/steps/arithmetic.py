@@ -158,7 +158,7 @@ class TimeBetween(Step):
 
 def moments(data: Dataset, name: str, option: str) -> pl.Series:
     data.refuse_strays(name, option)
-    values = data.frame[name]
+    values = data.values(name)
     if values.dtype not in (pl.Date, pl.Datetime):
         raise InputError("{column} does not hold dates. Choose a date.", option=option, column=name)
     return values.cast(pl.Datetime("us"))

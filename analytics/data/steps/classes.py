@@ -141,7 +141,7 @@ class SplitChoices(Step):
 
     def apply(self, data: Dataset) -> Dataset:
         source = data.variable(self.column, "column")
-        answers = data.frame[self.column]
+        answers = data.values(self.column)
         if answers.dtype.is_float() or source.strays:
             raise InputError(
                 "{column} was read as numbers, so an answer such as 1,2 cannot be told from a "

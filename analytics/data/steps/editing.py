@@ -36,7 +36,7 @@ class EditVariable(Step):
 
     def apply(self, data: Dataset) -> Dataset:
         variable = data.variable(self.column, "column")
-        values = data.frame[self.column]
+        values = data.values(self.column)
         if self.missing_codes:
             values = blanked(values, matches(values, self.missing_codes))
             codes = tuple(dict.fromkeys(variable.missing_codes + self.missing_codes))
@@ -124,7 +124,7 @@ class MendCells(Step):
             mended[cell] = None if value is None else self._text(value, variable.kind)
         if not mended:
             return data
-        values = data.frame[self.column].replace(mended)
+        values = data.values(self.column).replace(mended)
         return _with_edited(data, *_as_kind(values, variable, variable.kind))
 
     def _text(self, value: float | str, kind: Kind) -> str:

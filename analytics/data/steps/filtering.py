@@ -47,11 +47,10 @@ class Filter(Step):
             )
 
     def apply(self, data: Dataset) -> Dataset:
-        data.variable(self.column, "column")
         return kept(data, self._passes(data).fill_null(False).to_numpy(), "values")
 
     def _passes(self, data: Dataset) -> pl.Series:
-        cells = data.frame[self.column]
+        cells = data.values(self.column, "column")
         if self.test in ("missing", "present"):
             return cells.is_null() == (self.test == "missing")
         if self.test == "contains":

@@ -34,7 +34,7 @@ class Step(Checked, ABC):
 def with_column(data: Dataset, values: pl.Series, variable: Variable) -> Dataset:
     return replace(
         data,
-        frame=data.frame.with_columns(values.alias(variable.name)),
+        frame=pl.DataFrame({**data.frame.to_dict(), variable.name: values}),
         variables={**data.variables, variable.name: variable},
     )
 

@@ -1,0 +1,79 @@
+"""Reading a 40 MB CSV file: time against pandas, peak memory, and growth with the rows.
+
+python -m benchmarks.reading
+"""
+
+import subprocess
+import sys
+import tempfile
+import timeit
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+import analytics
+
+# Linux only. In a new process, since a peak never comes down.
+PEAK = """
+import re, sys, analytics
+def kilobytes(key): return int(re.search(key + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+before = kilobytes("VmRSS")
+analytics.read(sys.argv[1])
+print(1024 * (kilobytes("VmHWM") - before))
+"""
+
+
+def measurements(rows: int) -> pl.DataFrame:
+    return pl.DataFrame(np.random.default_rng(1).normal(50, 10, (rows, 20)).round(4))
+
+
+def patients(rows: int) -> pl.DataFrame:
+    random = np.random.default_rng(1)
+    labs = random.lognormal(3, 1, (8, rows)).round(2)
+    labs[random.random(labs.shape) < 0.05] = np.nan
+    return pl.DataFrame(
+        {
+            "record": "P" + pl.Series(np.arange(rows)).cast(pl.String),
+            "age": random.integers(18, 95, rows),
+            "sex": random.choice(["female", "male"], rows),
+            "state": random.choice(["vivant", "décédé", "perdu de vue"], rows),
+            "seen": pl.Series(random.integers(15_000, 19_000, rows)).cast(pl.Date),
+            **{f"lab{i}": values for i, values in enumerate(labs)},
+        }
+    ).fill_nan(None)
+
+
+def seconds(read: Any, path: Path) -> float:
+    return min(timeit.repeat(partial(read, path), number=1, repeat=5))
+
+
+def main() -> None:
+    files = {
+        "numbers": (measurements(255_000), ",", "."),
+        "patients": (patients(470_000), ",", "."),
+        "patients, French": (patients(470_000), ";", ","),
+    }
+    print(f"{'file':18}{'MB':>6}{'seconds':>9}{'/ pandas':>10}{'10 × rows':>11}{'peak / file':>13}")
+    with tempfile.TemporaryDirectory() as folder:
+        large, small = Path(folder, "large.csv"), Path(folder, "small.csv")
+        for name, (frame, separator, decimal) in files.items():
+            for path, part in ((large, frame), (small, frame.head(frame.height // 10))):
+                part.write_csv(path, separator=separator, decimal_comma=decimal == ",")
+            size, ours = large.stat().st_size, seconds(analytics.read, large)
+            theirs = seconds(partial(pd.read_csv, sep=separator, decimal=decimal), large)
+            growth = ours / seconds(analytics.read, small)
+            peak = np.nan
+            if sys.platform == "linux":
+                peak = int(subprocess.check_output([sys.executable, "-c", PEAK, large]))
+            print(
+                f"{name:18}{size / 1e6:6.1f}{ours:9.3f}{ours / theirs:10.2f}"
+                f"{growth:11.1f}{peak / size:13.1f}"
+            )
+
+
+if __name__ == "__main__":
+    main()
