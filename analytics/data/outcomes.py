@@ -52,6 +52,14 @@ def event_of(data: Dataset, column: str, event: Levels, option: str) -> Event:
     return _event(data.factor(column, option), event)
 
 
+def usual_event(data: Dataset, column: str) -> tuple[Level, ...]:
+    """What counts as the event unless the user says otherwise. Empty if they must say."""
+    try:
+        return event_of(data, column, None, "event").levels
+    except InputError:
+        return ()
+
+
 def follow_up_columns(time: str, status: str | None, start: str | None) -> dict[str, list[str]]:
     """The columns that `follow_up` reads, by option, for `Dataset.complete`."""
     named = {"time": time, "status": status, "start": start}

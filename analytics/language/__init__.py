@@ -1,7 +1,7 @@
 """Sentences and numbers in the reader's language."""
 
 from analytics.language.current import LANGUAGES, language, speaking
-from analytics.language.numbers import exact, interval, number, p_phrase, p_value, percent
+from analytics.language.numbers import exact, interval, number, p_phrase, p_value, percent, typed_number
 from analytics.language.text import CATALOG_FOLDERS, Text, listing, tr
 
 __all__ = [
@@ -18,4 +18,5 @@ __all__ = [
     "percent",
     "speaking",
     "tr",
+    "typed_number",
 ]

@@ -1,6 +1,7 @@
 """Numbers as journals print them."""
 
 import math
+import re
 from numbers import Integral
 
 from analytics.language.current import language
@@ -11,7 +12,7 @@ _MARKS = {
     "fr": str.maketrans({"-": "−", ".": ",", ",": "\u202f"}),
 }
 _PERCENT = {"en": "%", "fr": "\u202f%"}
-_RANGE = {"en": "{} to {}", "fr": "{} à {}"}
+_RANGE = {"en": "{}\xa0to\xa0{}", "fr": "{}\xa0à\xa0{}"}
 
 
 def number(value: float | None, decimals: int | None = None, digits: int = 3) -> str:
@@ -54,3 +55,12 @@ def p_phrase(p: float | None) -> str:
 def interval(low: str, high: str) -> str:
     """Two formatted bounds as `1.01 to 1.10`, which unlike a dash can't pass for a minus sign."""
     return NO_VALUE if low == high == NO_VALUE else _RANGE[language()].format(low, high)
+
+
+def typed_number(text: str) -> float | None:
+    """A number typed with either decimal mark. None if it is none, or might be a thousands mark."""
+    cleaned = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))", "", text.strip()).replace("−", "-")
+    if language() == "en" and re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cleaned):
+        return None
+    is_number = re.fullmatch(r"[-+]?(\d{1,40}([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", cleaned)
+    return float(cleaned.replace(",", ".")) if is_number else None

@@ -143,6 +143,20 @@ class Ordinal(LikelihoodRegression):
         answer = frame(self.model.answer(sweep.patients, sweep.labels.height))
         return sweep.labels[answer["patient"]].hstack(answer.drop("patient"))
 
+    def latent_density(self) -> pl.DataFrame:
+        """The typical patient's latent value, cut at the thresholds into the categories."""
+        lead, equation = self.family.lead, self.model.equation
+        cuts = self.coefficients["estimate"].to_numpy()[:lead]
+        z = equation.coordinates(self.profiles.typical_patient, 1)[:, 0]
+        center = cuts[0] - equation.parameters[0] + self.fit.slopes @ z
+        edges = np.array([min(cuts[0], center - 5) - 1, *cuts, max(cuts[-1], center + 5) + 1])
+        x = np.linspace(edges[:-1], edges[1:], 60).T
+        return frame(
+            category=[level for level in self.categories.levels for _ in x[0]],
+            x=x.ravel(),
+            density=(special.expit(x - center) * special.expit(center - x)).ravel(),
+        )
+
     @lazy
     def model(self) -> OrdinalModel:
         return OrdinalModel(*self.model_fields, self.categories.variable, self.categories.levels)

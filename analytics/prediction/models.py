@@ -16,6 +16,7 @@ from analytics.numerics.basis import quadratic_forms
 from analytics.numerics.codings import Categorical
 from analytics.numerics.design import Design, Values, patient_values
 from analytics.numerics.inference import critical_value, log_log_band
+from analytics.numerics.risk_sets import SAME_TIME
 from analytics.prediction.scope import Scope
 from analytics.result import frame
 
@@ -154,9 +155,11 @@ class CoxModel(Model):
             asked = times
             if asked is None:
                 asked = np.unique([0, *baseline.times[1:], baseline.last_time])
-            # A hair is added so that a time equal to an event's but for round-off includes it.
-            at = np.searchsorted(baseline.times, asked * (1 + 1e-8), side="right") - 1
-            hazard = np.where(asked <= baseline.last_time * (1 + 1e-8), baseline.hazard[at], np.nan)
+            # A time equal to an event's but for round-off includes it.
+            at = np.searchsorted(baseline.times, asked * (1 + SAME_TIME), side="right") - 1
+            hazard = np.where(
+                asked <= baseline.last_time * (1 + SAME_TIME), baseline.hazard[at], np.nan
+            )
             drift, own = baseline.drift[:, at], z[:, patients]
             variance = (
                 baseline.variance[at]

@@ -71,7 +71,7 @@ def test_cox_by_hand_with_a_tie_and_a_missing_value(ties, ratio):
 
 
 def test_logistic_by_hand_is_the_odds_ratio_of_a_two_by_two_table():
-    data = {"x": [1] * 5 + [0] * 7, "died": [1, 1, 1, 0, 0] + [1, 1, 0, 0, 0, 0, 0]}
+    data = {"x": [1] * 5 + [0] * 7, "died": [1, 1, 1, 0, 0, 1, 1, 0, 0, 0, 0, 0]}
     row = fit_of("logistic", data, ["x"]).tables["coefficients"].row(1, named=True)
     assert row["ratio"] == approx(3 * 5 / (2 * 2))
     assert row["se"] == approx(math.sqrt(1 / 3 + 1 / 2 + 1 / 2 + 1 / 5))

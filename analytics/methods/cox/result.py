@@ -19,6 +19,7 @@ from analytics.methods.regression.result import LikelihoodRegression, test_colum
 from analytics.numerics.codings import Categorical
 from analytics.numerics.families.hazards import Hazards, Risks
 from analytics.numerics.inference import Test, wald_test
+from analytics.numerics.product_limit import ProductLimit
 from analytics.prediction.models import Baseline, CoxModel
 from analytics.result import frame, stat, table
 
@@ -62,11 +63,8 @@ class Cox(LikelihoodRegression):
     def _event_ranks(self) -> Floats:
         """The time of each event, on the scale of 1 − Kaplan-Meier just before it."""
         sets = self.family.sets
-        times, at, deaths = np.unique(
-            sets.time[sets.events], return_inverse=True, return_counts=True
-        )
-        at_risk = self.n - np.searchsorted(np.sort(sets.time), times)
-        return 1 - np.cumprod(np.concatenate([[1], 1 - deaths / at_risk]))[at]
+        curve = ProductLimit.of(self.follow_up.time, self.follow_up.event.happened)
+        return 1 - curve.survival_before[curve.step(sets.time[sets.events]) - 1]
 
     @table
     def proportional_hazards(self) -> pl.DataFrame:
@@ -126,8 +124,7 @@ class Cox(LikelihoodRegression):
     @table
     def baseline(self) -> pl.DataFrame:
         """The cumulative hazard of the patient in `profiles.typical`, in each stratum."""
-        typical = {name: np.array([value]) for name, value in self.profiles.typical.items()}
-        x, tables = self.design.matrix(typical, 1), []
+        x, tables = self.design.matrix(self.profiles.typical_patient, 1), []
         for s, baseline in enumerate(self._baselines):
             ratio = np.exp(self.fit.slopes @ self.fit.basis.project(x, np.array([s])))
             hazard = baseline.hazard[1:] * (np.nan if self.fit.is_separated else ratio)

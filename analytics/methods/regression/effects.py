@@ -55,6 +55,14 @@ class Profiles:
             for name, coding in self.sample.design.codings.items()
         }
 
+    @property
+    def typical_patient(self) -> Values:
+        return {name: np.array([value]) for name, value in self.typical.items()}
+
+    @property
+    def typical_names(self) -> dict[str, str]:
+        return {name: self._names(name, [value])[0] for name, value in self.typical.items()}
+
     def comparisons(self, name: str, step: float | None) -> Comparisons:
         coding, values = self.sample.design.codings[name], self.sample.values[name]
         if isinstance(coding, Categorical):

@@ -1,0 +1,129 @@
+// Small components: markup from the server, a fold, and a Plotly chart that follows the theme.
+(() => {
+  const covaria = (window.covaria ??= {});
+
+  covaria.Html = ({ id, html, className }) => {
+    const ref = React.useRef();
+    React.useLayoutEffect(() => {
+      // New markup would otherwise drop the keyboard's place, and how far a strip was scrolled.
+      const node = ref.current;
+      const stops = () => [...node.querySelectorAll("a, button, [tabindex]")];
+      const focused = stops().indexOf(document.activeElement);
+      const scrolled = [...node.children].map((child) => child.scrollLeft);
+      node.innerHTML = html;
+      scrolled.forEach((left, i) => left && node.children[i]?.scrollTo(left, 0));
+      stops()[focused]?.focus({ preventScroll: true });
+    }, [html]);
+    return React.createElement("div", { id, className, ref });
+  };
+
+  // Opens by itself once it has something to show. Only the user closes it.
+  covaria.Fold = ({ title, opens, children }) => {
+    const [open, setOpen] = React.useState(Boolean(opens));
+    React.useEffect(() => void (opens && setOpen(true)), [opens]);
+    const summary = React.createElement("summary", null, title);
+    const onToggle = (event) => setOpen(event.target.open);
+    return React.createElement("details", { className: "fold", open, onToggle }, summary, open && children);
+  };
+
+  let loading;
+  const plotly = () =>
+    (loading ??= new Promise((resolve) => {
+      const src = document.getElementById("plotly-source").href;
+      document.head.append(Object.assign(document.createElement("script"), { src, onload: () => resolve(Plotly) }));
+    }));
+  addEventListener("DOMContentLoaded", plotly);
+
+  function template() {
+    const styles = getComputedStyle(document.documentElement);
+    const [ink, muted, grid, card, family] = ["ink", "muted", "line", "card", "font"].map((name) =>
+      styles.getPropertyValue(`--${name}`),
+    );
+    const lines = { gridcolor: grid, linecolor: grid, zeroline: false };
+    const axis = { ...lines, automargin: true, ticklabelstandoff: 5, tickfont: { color: muted }, title: { standoff: 8, font: { size: 13 } } };
+    return {
+      layout: {
+        font: { family, color: ink, size: 12.5 },
+        paper_bgcolor: "rgba(0,0,0,0)",
+        plot_bgcolor: "rgba(0,0,0,0)",
+        margin: { l: 8, r: 12, t: 12, b: 8 },
+        xaxis: axis,
+        yaxis: axis,
+        scene: { xaxis: lines, yaxis: lines, zaxis: lines },
+        polar: { bgcolor: "rgba(0,0,0,0)", angularaxis: lines, radialaxis: lines },
+        legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom" },
+        hovermode: "closest",
+        hoverlabel: { bgcolor: card, bordercolor: grid, font: { color: ink, family }, namelength: -1 },
+        modebar: { bgcolor: card, color: muted, activecolor: ink },
+        separators: document.documentElement.lang === "fr" ? ",\u202f" : ".,",
+      },
+    };
+  }
+
+  // Touch must scroll the page, so a phone starts with no drag tool.
+  const isTouch = matchMedia("(pointer: coarse)").matches;
+
+  async function draw(node) {
+    const Plotly = await plotly();
+    if (!node.isConnected) return;
+    const { data, layout } = node.figure;
+    const isNew = !node.on;
+    const selects = ["lasso", "select"].includes(layout.dragmode);
+    const buttons = [...(selects ? ["lasso2d", "select2d"] : []), "zoom2d", "resetScale2d"];
+    const config = {
+      displaylogo: false,
+      showTips: false,
+      typesetMath: false,
+      modeBarButtons: [layout.scene ? ["resetCameraDefault3d"] : buttons],
+      locale: "page",
+      locales: { page: { dictionary: covaria.chartWords } },
+    };
+    const dragmode = isTouch && !layout.scene ? false : layout.dragmode;
+    const kept = { uirevision: JSON.stringify([layout.xaxis, layout.yaxis]), selectionrevision: Math.random() };
+    const sized = { width: node.clientWidth, template: template(), dragmode };
+    await Plotly.react(node, data, structuredClone({ ...kept, ...layout, ...sized }), config);
+    if (isNew) listen(node);
+  }
+
+  function listen(node) {
+    let adds = false;
+    const act = (gesture) => node.action && covaria.act(node.action, { ...gesture, adds });
+    node.addEventListener("pointerdown", (event) => (adds = event.shiftKey), true);
+    node.on("plotly_selected", (event) => {
+      const shape = event?.lassoPoints ?? event?.range;
+      if (!shape) return;
+      const axes = Object.keys(shape).sort();
+      const [x, y] = axes.map((name) => shape[name]);
+      act({ axes, outline: event.lassoPoints ? [x, y] : [[x[0], x[1], x[1], x[0]], [y[0], y[0], y[1], y[1]]] });
+    });
+    node.on("plotly_click", ({ points: [point] }) => act({ clicked: [point.curveNumber, point.pointNumber].flat() }));
+    node.on("plotly_restyle", () => {
+      const dimensions = node.data[0].type === "parcoords" ? node.data[0].dimensions : null;
+      if (dimensions) act({ brushes: dimensions.flatMap((d, i) => (d.constraintrange ? [[i, d.constraintrange]] : [])) });
+    });
+  }
+
+  covaria.Chart = ({ id, figure, label, action }) => {
+    const ref = React.useRef();
+    React.useEffect(() => {
+      const node = ref.current;
+      const resized = new ResizeObserver(() => node.layout && node.layout.width !== node.clientWidth && draw(node));
+      resized.observe(node);
+      return () => {
+        resized.disconnect();
+        // A browser allows only a few WebGL contexts, and purging alone doesn't free them.
+        for (const canvas of node.querySelectorAll(".gl-canvas")) canvas.__data__?.regl?._gl.getExtension("WEBGL_lose_context")?.loseContext();
+        window.Plotly?.purge(node);
+      };
+    }, []);
+    React.useLayoutEffect(() => void draw(Object.assign(ref.current, { figure, action })), [figure, action]);
+    const style = { height: figure.layout.height };
+    return React.createElement("div", { id, ref, style, role: "group", "aria-label": label, "data-chart": "" });
+  };
+
+  let scheme;
+  new MutationObserver(() => {
+    if (scheme === (scheme = document.documentElement.dataset.mantineColorScheme)) return;
+    document.querySelectorAll("[data-chart]").forEach(draw);
+  }).observe(document.documentElement, { attributeFilter: ["data-mantine-color-scheme"] });
+})();

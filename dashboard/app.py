@@ -1,0 +1,126 @@
+"""The Dash app: one callback draws the page asked for, and sends what changed."""
+
+import logging
+from pathlib import Path
+from traceback import format_tb
+from typing import Any
+from urllib.parse import urlencode
+
+import dash_mantine_components as dmc
+import flask
+from dash import ALL, ClientsideFunction, Dash, Input, Output, _dash_renderer, dcc, html
+from dash.development.base_component import Component
+
+from analytics import InputError
+from analytics.language import language, tr
+from dashboard.components import shell
+from dashboard.pages import NAVIGATION, page_at
+from dashboard.patches import patches
+from dashboard.server import create_server, current_workspace
+from dashboard.settings import Settings
+from dashboard.state.services import Services
+from dashboard.visit import Visit, parse_query
+
+log = logging.getLogger("covaria")
+
+# A wheel carries the assets inside the package; a checkout has them beside it.
+ASSETS = next(p / "assets" for p in Path(__file__).parents[:2] if (p / "assets").is_dir())
+
+
+class _App(Dash):
+    def interpolate_index(self, *args: Any, **parts: Any) -> str:
+        page = super().interpolate_index(*args, **parts)
+        return page.replace("<html>", f'<html lang="{language()}">', 1)
+
+
+def create_app(settings: Settings) -> Dash:
+    _dash_renderer._set_react_version("19.2.4")  # Mantine draws nothing on Dash's default
+    services = Services.start(settings)
+    app = _App(
+        __name__,
+        server=create_server(services),  # type: ignore[arg-type]
+        assets_folder=str(ASSETS),
+        title="Covaria",
+        update_title=None,
+        health_endpoint="health",
+        index_string=shell.INDEX,
+    )
+    app.layout = lambda: dmc.MantineProvider(
+        [html.Div(id="root"), dcc.Store("request"), dcc.Store("reply"), *shell.fixtures()],
+        theme=shell.THEME,
+        defaultColorScheme="auto",
+    )
+    app.clientside_callback(
+        ClientsideFunction("covaria", "edited"),
+        Input({"option": ALL, "private": ALL}, "value"),
+        Input({"option": ALL, "toggle": ALL}, "checked"),
+    )
+    app.clientside_callback(ClientsideFunction("covaria", "replied"), Input("reply", "data"))
+
+    @app.callback(
+        Output("reply", "data"),
+        Input("request", "data"),
+        running=[(Output("link", "busy"), True, False)],
+        prevent_initial_call=True,
+    )
+    def reply(request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            visit, action, shown = _parse(services, request)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            flask.abort(400)
+        return respond(visit, action, shown) | {"serial": request.get("serial")}
+
+    return app
+
+
+def respond(visit: Visit, action: tuple[str, Any] | None, shown: dict[str, Any]) -> dict[str, Any]:
+    content = _draw(visit)
+    if action and (handler := visit.handlers.get(action[0])):
+        try:
+            handler(action[1])
+        except InputError as error:
+            visit.say(str(error), is_problem=True)
+        except Exception as error:
+            visit.say(_report(error), is_problem=True)
+        content = _draw(visit)
+    page = page_at(visit.path)
+    changes, digests = patches(html.Div(shell.frame(page, content, NAVIGATION), id="root"), shown)
+    return visit.effects | {
+        "patches": changes,
+        "shown": digests,
+        "path": visit.path,
+        "search": urlencode(visit.query, doseq=True),
+        "private": urlencode(visit.private, doseq=True),
+        "title": f"{page.title} · Covaria",
+    }
+
+
+def _parse(services: Services, request: dict[str, Any]) -> tuple[Visit, Any, dict[str, Any]]:
+    visit = Visit(
+        services,
+        current_workspace(services),
+        "/" + request["path"].strip("/"),
+        parse_query(request.get("search", "")),
+        parse_query(request.get("private", "")),
+        parse_query(request.get("recent", "")),
+        frozenset(map(str, request.get("edited", ()))),
+    )
+    action = request.get("action")
+    shown = {str(key): dict(digests) for key, digests in request.get("shown", {}).items()}
+    return visit, action and (str(action["name"]), action.get("argument")), shown
+
+
+def _draw(visit: Visit) -> Component:
+    visit.handlers.clear()
+    try:
+        return page_at(visit.path).view(visit)
+    except InputError as error:
+        return shell.apology(str(error))
+    except Exception as error:
+        return shell.apology(_report(error))
+
+
+def _report(error: Exception) -> str:
+    # An exception's own message can quote a patient's value, so only its place is logged.
+    log.error("%s\n%s", type(error).__name__, "".join(format_tb(error.__traceback__)))
+    return tr("Something went wrong on our side. Your data are safe: go back, or try again.")

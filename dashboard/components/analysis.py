@@ -1,0 +1,121 @@
+"""The page of any analysis: options beside results."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+
+from dash import html
+from dash.development.base_component import Component
+
+from analytics import EXAMPLES, InputError
+from analytics.language import Text, tr
+from dashboard.components.blocks import Block, Note
+from dashboard.components.form import Form
+from dashboard.components.linking import colour_option, filter_bar, selection_bar
+from dashboard.components.markup import Element, static, tag
+from dashboard.components.options import Options
+from dashboard.components.render import Renderer
+from dashboard.components.view import View
+from dashboard.state.workspace import Source
+from dashboard.visit import Page, Visit, as_query
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    path: str
+    title: Text
+    purpose: Text
+    examples: Mapping[str, Mapping[str, str | list[str]]]  # their options; the first opens the page
+    options: Callable[[Options], None]
+    present: Callable[[View], Iterable[Block]]
+
+    @property
+    def page(self) -> Page:
+        return Page(self.path, self.title, self.draw)
+
+    def declared(self, visit: Visit, source: Source) -> Options:
+        if not source.entry.upload:
+            worked = as_query(self.examples.get(source.entry.name, {}))
+            visit.query = {"data": [source.key]} | worked | visit.query
+        form = Options(visit, data=source.data)
+        self.options(form)
+        return form
+
+    def draw(self, visit: Visit) -> Component:
+        key, picker = self._chosen(visit), Form(visit)
+        examples = {name: str(example.title) for name, example in EXAMPLES.items()}
+        own = {name: entry.title for name, entry in visit.workspace.contents.entries.items()}
+        picker.choice("data", tr("Data"), own | examples, strict=False)
+        try:
+            source = visit.workspace.open(key)
+        except InputError as error:
+            picker.blame("data", str(error))
+            return self._laid_out([picker.fields[0].draw()], [])
+
+        form = self.declared(visit, source)
+        view = View(visit, source, form.keywords)
+        form.section = None
+        colour_option(view, form)
+        renderer = Renderer(visit, view.labels, partial(visit.workspace.select, source))
+        results = renderer.stack(self._blocks(view, form), "result", form)
+        chosen = html.Div([picker.fields[0].draw(), _about(source)], className="source")
+        return self._laid_out(
+            [chosen, *_folded(form)], [filter_bar(view), results, selection_bar(view)]
+        )
+
+    def _blocks(self, view: View, form: Options) -> Iterator[Block]:
+        if form.is_valid:
+            yield from self.present(view)
+        else:
+            yield Note(form.complaint, "warning")
+
+    def _chosen(self, visit: Visit) -> str:
+        """The data in the URL, else those last worked on, else the worked example."""
+        workspace = visit.workspace
+        if key := visit.first("data"):
+            if "data" in visit.edited:
+                visit.query, visit.private = {"data": [key]}, {}
+                workspace.activate(key)
+            return key
+        active = workspace.contents.active
+        is_usable = active in workspace.contents.entries or active in self.examples
+        key = active if active and is_usable else next(iter(self.examples))
+        is_return = not visit.query and visit.recent.get("data") == [key]
+        visit.query = (visit.recent if is_return else visit.query) | {"data": [key]}
+        return key
+
+    def _laid_out(self, options: list[Component], results: list[Component]) -> Component:
+        heading = static(tag("h1", self.title), tag("p", self.purpose), class_="heading")
+        return html.Div(
+            [
+                heading,
+                html.Div(options, id="options", className="options card"),
+                html.Div(results, id="results", className="stack"),
+            ],
+            className="analysis",
+        )
+
+
+def _about(source: Source) -> Component:
+    example = None if source.entry.upload else EXAMPLES[source.entry.name]
+    size = tr("{count} {count:row|rows}", count=source.data.frame.height)
+    words = f"{example.study} {example.credit}" if example else size
+    return static(tag("p", words, class_="caption"), id="about")
+
+
+def _folded(form: Form) -> Iterator[Component]:
+    for section, group in groupby(
+        sorted(form.fields, key=lambda f: bool(f.section)), lambda f: f.section
+    ):
+        fields = list(group)
+        controls = [field.draw() for field in fields]
+        if section is None:
+            yield from controls
+        else:
+            error = next((field.error for field in fields if field.error), None)
+            is_used = any(form.is_given(field.name) for field in fields)
+            body = html.Div(controls, id=f"fold:{section}:fields")
+            yield Element(
+                "Fold", id=f"fold:{section}", title=section, opens=error or is_used, children=body
+            )

@@ -1,0 +1,81 @@
+"""What a result is presented as. Blocks know nothing of Dash, so a report can show them too."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from dashboard.components.form import Form
+from dashboard.components.table import Table
+from dashboard.figures.style import Plot
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the result says, in a plain sentence or two."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    tone: Literal["plain", "info", "warning"] = "plain"
+    remedy: tuple[str, str] | None = None  # the words and the address of a link
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A few figures, by their names."""
+
+    values: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Chart:
+    key: str  # unique on the page
+    title: str
+    plot: Plot
+    caption: str | None = None
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Controls among the results, for what only one view needs."""
+
+    form: Form
+
+
+@dataclass(frozen=True)
+class Button:
+    key: str
+    label: str
+    press: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Row:
+    """Side by side where there is room."""
+
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Tab:
+    key: str
+    title: str
+    blocks: Callable[[], Iterable["Block"]]  # called only while the tab is open
+
+
+@dataclass(frozen=True)
+class Tabs:
+    tabs: Sequence[Tab]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Any Dash component, for what the other blocks can't express. Only the page shows it."""
+
+    component: Any
+
+
+Block = Finding | Note | Facts | Table | Chart | Fields | Button | Row | Tabs | Panel

@@ -1,0 +1,280 @@
+"""Options, each declared once.
+
+Declaring one reads it from the URL, checks it, returns its value and adds its control. The values
+then make the call to `analytics`, and so the key of the cached result.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.language import exact, tr, typed_number
+from dashboard.components.markup import static, tag
+from dashboard.visit import Visit
+
+_LISTED = 200  # choices that a list shows at once; typing finds the others
+
+
+@dataclass
+class Field:
+    name: str
+    label: str
+    control: Callable[[str | None], Component]  # given the message to show at it
+    section: str | None
+    error: str | None = None
+
+    def draw(self) -> Component:
+        return self.control(self.error)
+
+
+@dataclass
+class Form:
+    """A name such as `reference.sex` is the part of the option `reference` for one column.
+
+    The values of a `private` form are a patient's: they stay out of the URL.
+    """
+
+    visit: Visit
+    private: bool = False
+    fields: list[Field] = field(default_factory=list)
+    section: str | None = None  # the title of the fold that the next fields go in
+
+    @property
+    def is_valid(self) -> bool:
+        return not any(declared.error for declared in self.fields)
+
+    @property
+    def complaint(self) -> str:
+        """For where the result would be."""
+        label = next(declared.label for declared in self.fields if declared.error)
+        return tr("No result yet: see the message at “{label}”.", label=label)
+
+    def is_given(self, name: str) -> bool:
+        return self._given(name) not in (None, [], ["false"])
+
+    def blame(self, option: str | None, message: str, column: str | None = None) -> bool:
+        """Put a message at the option's field, if this form has it."""
+        exactly = [f for f in self.fields if f.name in (f"{option}.{column}", option)]
+        found = exactly or [f for f in self.fields if f.name.partition(".")[0] == option]
+        if found:
+            found[0].error = message
+        return bool(found)
+
+    def choice(
+        self,
+        name: str,
+        label: str,
+        choices: Mapping[str, str],
+        default: str | None = None,
+        *,
+        empty: str | None = None,
+        hint: str | None = None,
+        segmented: bool = False,
+        strict: bool = True,
+    ) -> str | None:
+        """One of `choices`. `empty` words the choice of none, and so allows it.
+
+        Without `strict`, for choices that follow other options, a stale value gives the default.
+        """
+        given = self._given(name)
+        value = default if given is None else next(iter(given), None)
+        error = None
+        if value not in choices and (value or empty is None):
+            if strict or default is None:
+                error = _not_offered(value) if value and strict else None
+                error = error or (tr("Choose one.") if empty is None else None)
+            value = None if strict else default
+        data = _data(choices)
+
+        def control(error: str | None) -> Component:
+            if segmented:
+                buttons = dmc.SegmentedControl(id=self._id(name), data=data, value=value or "")
+                return _labelled(name, label, buttons, hint, error)
+            props = self._input(name, label, hint, error) | _list_props(data, label)
+            clearable = empty is not None
+            return dmc.Select(
+                **props, value=value, placeholder=empty, clearable=clearable, allowDeselect=False
+            )
+
+        self._add(name, label, control, error)
+        return value
+
+    def choices(
+        self,
+        name: str,
+        label: str,
+        choices: Mapping[str, str],
+        default: Sequence[str] = (),
+        *,
+        empty: str | None = None,
+        hint: str | None = None,
+        strict: bool = True,
+    ) -> list[str]:
+        """Any of `choices`, in the order picked. Without `strict`, stale values are dropped."""
+        given = self._given(name)
+        wanted = list(dict.fromkeys(default if given is None else given))
+        values = [value for value in wanted if value in choices]
+        unknown = [value for value in wanted if value not in choices]
+        data = _data(choices)
+
+        def control(error: str | None) -> Component:
+            props = self._input(name, label, hint, error) | _list_props(data, label)
+            placeholder = "" if values else empty
+            return dmc.MultiSelect(
+                **props, value=values, placeholder=placeholder, hidePickedOptions=True
+            )
+
+        self._add(name, label, control, _not_offered(unknown[0]) if unknown and strict else None)
+        return values
+
+    def toggle(self, name: str, label: str, default: bool = False, hint: str | None = None) -> bool:
+        given = self._given(name)
+        value = default if given is None else given == ["true"]
+
+        def control(error: str | None) -> Component:
+            id = {"option": name, "toggle": self.private}
+            return dmc.Switch(id=id, label=label, description=hint, checked=value, error=error)
+
+        is_known = given in (None, ["true"], ["false"])
+        self._add(name, label, control, None if is_known else _not_offered("".join(given or ())))
+        return value
+
+    def text(
+        self,
+        name: str,
+        label: str,
+        default: str = "",
+        *,
+        empty: str | None = None,
+        hint: str | None = None,
+        longest: int = 200,
+        **props: Any,
+    ) -> str:
+        given = self._given(name)
+        value = default if given is None else next(iter(given), "")
+
+        def control(error: str | None) -> Component:
+            shared = self._input(name, label, hint, error)
+            return dmc.TextInput(
+                **shared, value=value, placeholder=empty, autoComplete="off", **props
+            )
+
+        too_long = tr("Use at most {count} characters.", count=longest)
+        self._add(name, label, control, too_long if len(value) > longest else None)
+        return value[:longest].strip()
+
+    def number(
+        self,
+        name: str,
+        label: str,
+        default: float | None = None,
+        *,
+        within: tuple[float, float] | None = None,
+        empty: str | None = None,
+        hint: str | None = None,
+    ) -> float | None:
+        """A text field, as a number field is silent about `1,5`. Blank gives `default`."""
+        shown = "" if default is None else exact(default)
+        has_no_sign = within and within[0] >= 0  # a phone's decimal keys lack the minus sign
+        keys = {"inputMode": "decimal" if has_no_sign else "text"}
+        typed = self.text(name, label, shown, empty=empty or shown, hint=hint, inputProps=keys)
+        value = typed_number(typed) if typed else default
+        if typed and value is None:
+            self.blame(name, tr("Type a number, such as 12.5, with no thousands mark."))
+        elif value is not None and within and not within[0] <= value <= within[1]:
+            low, high = map(exact, within)
+            self.blame(name, tr("Type a number from {low} to {high}.", low=low, high=high))
+            return None
+        return value
+
+    def numbers(
+        self, name: str, label: str, default: Sequence[float] = (), hint: str | None = None
+    ) -> list[float]:
+        typed = self.text(name, label, "; ".join(map(exact, default)), hint=hint)
+        values = [typed_number(part) for part in typed.replace(", ", ";").replace(";", " ").split()]
+        if None in values:
+            self.blame(name, tr("Type numbers, with a space or a semicolon between them."))
+        return [value for value in values if value is not None]
+
+    def slider(
+        self, name: str, label: str, default: float, low: float, high: float, step: float
+    ) -> float:
+        given = self._given(name)
+        typed = typed_number(given[0]) if given else default
+        is_within = typed is not None and low <= typed <= high
+        value = typed if typed is not None and is_within else default
+
+        def control(error: str | None) -> Component:
+            slider = dmc.Slider(
+                id=self._id(name),
+                value=value,
+                min=low,
+                max=high,
+                step=step,
+                updatemode="drag",
+                label=None,
+                thumbLabel=label,
+            )
+            return _labelled(
+                name, tr("{label}: {value}", label=label, value=exact(value)), slider, None, error
+            )
+
+        self._add(name, label, control, None if is_within else _not_offered("".join(given or ())))
+        return value
+
+    def _given(self, name: str) -> list[str] | None:
+        values = (self.visit.private if self.private else self.visit.query).get(name)
+        return None if values is None else [value for value in values if value]
+
+    def _add(
+        self, name: str, label: str, control: Callable[[str | None], Component], error: str | None
+    ) -> None:
+        self.fields.append(Field(name, label, control, self.section, error))
+
+    def _id(self, name: str) -> dict[str, Any]:
+        return {"option": name, "private": self.private}
+
+    def _input(self, name: str, label: str, hint: str | None, error: str | None) -> dict[str, Any]:
+        order = ["label", "input", "error", "description"]
+        shown = {"label": label, "description": hint, "error": error}
+        return {"id": self._id(name), "inputWrapperOrder": order, **shown}
+
+
+def _data(choices: Mapping[str, str]) -> list[dict[str, str]]:
+    return [{"value": value, "label": label} for value, label in choices.items()]
+
+
+def _list_props(data: list[dict[str, str]], label: str) -> dict[str, Any]:
+    return {
+        "data": data,
+        "searchable": len(data) > 12,
+        "limit": _LISTED,
+        "nothingFoundMessage": tr("Nothing to choose"),
+        "clearButtonProps": {"aria-label": tr("Clear {label}", label=label)},
+        "comboboxProps": {"keepMounted": False},
+    }
+
+
+def _labelled(
+    name: str, label: str, control: Component, hint: str | None, error: str | None
+) -> Component:
+    below = error and tag("p", error, class_="error", role="alert"), hint and tag("p", hint)
+    return html.Div(
+        [
+            static(label, id=f"label:{name}", class_="label"),
+            control,
+            static(below, id=f"hint:{name}", class_="hint"),
+        ],
+        id=f"field:{name}",
+        className="field",
+        role="group",
+        **{"aria-label": label},  # type: ignore[arg-type]
+    )
+
+
+def _not_offered(value: str) -> str:
+    return tr("“{value}” can't be chosen here. Choose again.", value=value[:60])

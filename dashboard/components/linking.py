@@ -1,0 +1,76 @@
+"""What follows a data set from page to page: its selection, its colouring and its filters."""
+
+import numpy as np
+from dash.development.base_component import Component
+
+from analytics.data.steps import ExcludeRows, KeepRows, MarkRows, pack_rows
+from analytics.language import Text, tr
+from dashboard.components.markup import static, tag
+from dashboard.components.options import Options
+from dashboard.components.view import View
+from dashboard.visit import address
+
+
+def colour_option(view: View, form: Options) -> None:
+    """Kept in the workspace, not in the URL, as it holds for every page."""
+    visit, key = view.visit, view.source.key
+    offered = form.titles(form.suitable(form.has_few_values))
+    if "colour" in visit.edited and (chosen := visit.first("colour")) in (None, *offered):
+        with visit.workspace.changing() as contents:
+            contents.colours[key] = chosen or ""
+    visit.query.pop("colour", None)
+    current = visit.workspace.contents.colours.get(key)
+    default = current if current in offered else None
+    form.choice("colour", tr("Colour patients by"), offered, default, empty=tr("No group"))
+
+
+def selection_bar(view: View) -> Component:
+    visit, source, rows = view.visit, view.source, view.patients.selected
+    if not len(rows):
+        return static(id="selection", class_="selection")
+
+    def clear() -> None:
+        visit.workspace.select(source, np.empty(0, dtype=np.intp))
+
+    def filter_by(step: type[KeepRows | ExcludeRows]) -> None:
+        view.apply(step(pack_rows(rows)))
+        visit.workspace.select(visit.workspace.open(visit.query["data"][0]), rows[:0])
+
+    name = view.unused_name(tr("Selection"))
+    actions = {
+        "keep": (tr("Keep only these"), lambda _: filter_by(KeepRows)),
+        "exclude": (tr("Exclude"), lambda _: filter_by(ExcludeRows)),
+        "save": (tr("Save as a variable"), lambda _: view.apply(MarkRows(pack_rows(rows), name))),
+        "clear": (tr("Clear"), lambda _: clear()),
+    }
+    compared = address("/explore", data=source.key, tab="selection")
+    bar = tag(
+        "p",
+        tag("span", tr("{count} {count:patient|patients} selected", count=len(rows))),
+        tag("a", tr("Compare with the rest"), href=compared, class_="button"),
+        (
+            tag("button", label, class_="button", data_action=visit.on(f"selection:{key}", press))
+            for key, (label, press) in actions.items()
+        ),
+        class_="note info",
+    )
+    return static(bar, id="selection", class_="selection")
+
+
+def filter_bar(view: View) -> Component:
+    """Names the active filters, and offers to undo one that is the last step."""
+    visit, source = view.visit, view.source
+    if not (filters := source.filters):
+        return static(id="filters")
+    text = Text(
+        "Filtered to {count} {count:row|rows}: {filters}.",
+        count=view.data.frame.height,
+        filters=[step.describe() for step in filters],
+    )
+    if filters[-1].to_json() == source.entry.steps[-1]:
+        undo = visit.on("undo", lambda _: visit.workspace.undo(source.key))
+        remedy = tag("button", tr("Undo"), class_="button", data_action=undo)
+    else:
+        steps = address("/data", data=source.key, tab="steps")
+        remedy = tag("a", tr("See the steps"), href=steps, class_="button")
+    return static(tag("p", tag("span", view.say(text)), remedy, class_="note info"), id="filters")

@@ -1,0 +1,49 @@
+"""HTML in which a user's text can only be text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dash.development.base_component import Component
+from markupsafe import Markup, escape
+
+_VOID = {"br", "hr", "img", "input"}
+
+
+def tag(name: str, /, *children: Any, **attributes: Any) -> Markup:
+    """`tag("a", "Home", href="/", class_="door")`. Children are escaped unless they are Markup,
+    iterables are flattened, and None or False leaves a child or an attribute out."""
+    pairs = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(value)}"'
+        for key, value in attributes.items()
+        if value is not None and value is not False
+    )
+    return Markup(f"<{name}{pairs}>" + ("" if name in _VOID else f"{join(children)}</{name}>"))
+
+
+def join(*children: Any) -> Markup:
+    return Markup("".join(map(_piece, children)))
+
+
+def _piece(child: Any) -> str:
+    if child is None or child is False:
+        return ""
+    if isinstance(child, Iterable) and not isinstance(child, str):
+        return "".join(map(_piece, child))
+    return escape(child)
+
+
+class Element(Component):
+    """One of the components in assets/elements.js."""
+
+    _namespace = "covaria"
+    _children_props: list[str] = []  # noqa: RUF012
+    _valid_wildcard_attributes: list[str] = []  # noqa: RUF012
+
+    def __init__(self, kind: str, /, **props: Any) -> None:
+        self._type, self._prop_names = kind, list(props)
+        super().__init__(**props)
+
+
+def static(*children: Any, id: str | None = None, class_: str = "") -> Component:
+    """Markup as one component, which a browser draws far faster than a component a cell."""
+    return Element("Html", html=str(join(children)), className=class_, **({"id": id} if id else {}))

@@ -1,0 +1,112 @@
+"""Options that name columns and levels of a dataset, and that become an analysis's keywords."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from analytics import Dataset, InputError
+from analytics.data.variable import Level, Variable
+from analytics.language import tr
+from dashboard.components.form import Form
+
+Suits = Callable[[Variable], bool]
+_FEW_LEVELS = 12
+_OUTCOME = re.compile(
+    r"dea[dt]|died|d[ée]c[èeé]|mort|event|stat|[ée]tat|outcome|issue|relapse|cens", re.IGNORECASE
+)
+
+
+@dataclass(kw_only=True)
+class Options(Form):
+    """`keywords` go to the analysis. `column` and `columns` add theirs; a page adds the rest."""
+
+    data: Dataset
+    keywords: dict[str, Any] = field(default_factory=dict)
+
+    def titles(self, names: Sequence[str]) -> dict[str, str]:
+        """By name, the labels that tell these columns apart."""
+        titles = [self.data.variables[name].title for name in names]
+        return {
+            name: title if titles.count(title) == 1 else f"{title} [{name}]"
+            for name, title in zip(names, titles, strict=True)
+        }
+
+    def suitable(self, suits: Suits, but: Sequence[str | None] = ()) -> list[str]:
+        return [n for n, v in self.data.variables.items() if n not in but and suits(v)]
+
+    def column(
+        self, name: str, label: str, suits: Suits, suggested: Sequence[str] = (), **details: Any
+    ) -> str | None:
+        """Starts on the first of `suggested`."""
+        self._pin(name, suggested[:1])
+        offered = self.titles(self.suitable(suits))
+        value = self.keywords[name] = self.choice(name, label, offered, **details)
+        if not offered and "empty" not in details:
+            self.blame(
+                name, tr("No variable of these data suits. Check the types on the Data page.")
+            )
+        return value
+
+    def columns(
+        self, name: str, label: str, suits: Suits, suggested: Sequence[str] = (), **details: Any
+    ) -> list[str]:
+        self._pin(name, suggested)
+        values = self.choices(name, label, self.titles(self.suitable(suits)), **details)
+        self.keywords[name] = values
+        return values
+
+    def levels(self, column: str | None) -> dict[str, Level]:
+        """A column's levels, by their spelling in a URL. Empty if it can't be a factor."""
+        try:
+            return (
+                {str(level): level for level in self.data.factor(column).levels} if column else {}
+            )
+        except InputError:
+            return {}
+
+    def pick_levels(
+        self, name: str, column: str, label: str, default: Sequence[Level] = (), **details: Any
+    ) -> list[Level]:
+        """The field's name includes the column, so that a choice never passes to another one."""
+        levels, variable = self.levels(column), self.data.variables[column]
+        choices = {key: variable.level_name(level) for key, level in levels.items()}
+        picked = self.choices(
+            f"{name}.{column}", label, choices, list(map(str, default)), **details
+        )
+        return [levels[key] for key in picked]
+
+    def has_few_values(self, variable: Variable, most: int = _FEW_LEVELS) -> bool:
+        """Judged on the first rows, as it only suggests."""
+        count = self.data.frame[variable.name].head(2000).drop_nulls().n_unique()
+        return is_measured(variable) and 1 < count <= most
+
+    def likely_events(self) -> list[str]:
+        """Two-valued columns, those whose name sounds like an outcome first."""
+        names = self.suitable(lambda variable: self.has_few_values(variable, 2))
+        return sorted(
+            names or self.suitable(self.has_few_values), key=lambda n: not _OUTCOME.search(n)
+        )
+
+    def is_continuous(self, variable: Variable) -> bool:
+        """A number that is likely a measure: not a code, and not a count of the rows."""
+        column = self.data.frame[variable.name].head(2000)
+        if variable.kind != "quantitative" or not column.dtype.is_numeric():
+            return False
+        counts_rows = len(column) > 3 and (column.cast(pl.Float64).diff()[1:] == 1).all()
+        return column.drop_nulls().n_unique() > min(6, len(column) // 2) and not counts_rows
+
+    def _pin(self, name: str, suggested: Sequence[str]) -> None:
+        # Once in the URL, a suggestion stays put while the other options change.
+        if suggested:
+            self.visit.query.setdefault(name, list(suggested))
+
+
+def is_measured(variable: Variable) -> bool:
+    return variable.kind not in ("identifier", "date")
+
+
+def is_quantitative(variable: Variable) -> bool:
+    return variable.kind == "quantitative" or bool(variable.strays)

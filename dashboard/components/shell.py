@@ -1,0 +1,84 @@
+"""What surrounds every page."""
+
+from collections.abc import Mapping
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.language import LANGUAGES, Text, language, tr
+from dashboard.components.markup import Element, static, tag
+from dashboard.server import PLOTLY
+from dashboard.visit import Page
+
+INDEX = f"""<!DOCTYPE html>
+<html>
+<head>
+{{%metas%}}
+<title>{{%title%}}</title>
+<link rel="icon" href="/assets/logo.svg">
+<link rel="preload" as="script" id="plotly-source" href="{PLOTLY}">
+{{%css%}}
+</head>
+<body>{{%app_entry%}}{{%config%}}{{%scripts%}}{{%renderer%}}</body>
+</html>"""
+
+_BRAND = "eaf4fa d3e7f3 a6cde6 76b1d8 4f9acc 3488c2 1f72ab 195f90 134c74 0d3958"
+THEME = {
+    "primaryColor": "brand",
+    "primaryShade": 6,
+    "colors": {"brand": [f"#{shade}" for shade in _BRAND.split()]},
+    "fontFamily": "var(--font)",
+    "defaultRadius": "md",
+}
+
+
+def fixtures() -> list[Component]:
+    offline = tr("The server does not answer. What you see may be out of date.")
+    # Plotly looks its tooltips up by their English.
+    chart_words = {
+        "Lasso Select": tr("Select with a lasso"),
+        "Box Select": tr("Select with a box"),
+        "Zoom": tr("Zoom"),
+        "Reset axes": tr("Reset the view"),
+        "Reset camera to default": tr("Reset the view"),
+    }
+    return [Element("Link", id="link", busy=False, offline=offline, chartWords=chart_words)]
+
+
+def frame(page: Page, content: Component, navigation: Mapping[Page, Text]) -> list[Component]:
+    links = (
+        tag("a", label, href=to.path, aria_current="page" if to is page else None)
+        for to, label in navigation.items()
+    )
+    switch = (
+        tag("button", code.upper(), lang=code, title=name, data_language=code, class_="quiet")
+        for code, name in LANGUAGES.items()
+        if code != language()
+    )
+    header = [
+        static(
+            tag("a", tr("Skip to the content"), href="#content", class_="skip"),
+            tag(
+                "a", tag("img", src="/assets/logo.svg", alt=""), "Covaria", href="/", class_="brand"
+            ),
+        ),
+        static(tag("nav", links, aria_label=tr("Pages")), id="navigation", class_="navigation"),
+        static(switch),
+        dmc.ColorSchemeToggle(
+            lightIcon=html.Span(className="icon sun"),
+            darkIcon=html.Span(className="icon moon"),
+            variant="subtle",
+            color="gray",
+            size="lg",
+            **{"aria-label": tr("Light or dark")},
+        ),
+    ]
+    # A new id for each page keeps one page's fields from being reused for the next.
+    body = html.Div(content, id=f"page:{page.path}")
+    return [html.Header(header, className="top"), html.Main(body, id="content", tabIndex=-1)]
+
+
+def apology(message: str) -> Component:
+    home = tag("a", tr("Go to the home page"), href="/", class_="button")
+    return static(tag("p", message, role="alert"), home, id="apology", class_="apology")

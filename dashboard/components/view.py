@@ -1,0 +1,103 @@
+"""What a page has at hand to present an analysis."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from analytics import Dataset, InputError
+from analytics.data.steps import AddColumns, Step
+from analytics.data.variable import Level
+from analytics.language import Text, tr
+from analytics.lazy import lazy
+from analytics.result import Result
+from dashboard.components.blocks import Button, Note
+from dashboard.components.options import Options
+from dashboard.figures.patients import Patients
+from dashboard.figures.style import colour
+from dashboard.state.workspace import Source
+from dashboard.visit import Visit
+
+R = TypeVar("R", bound=Result)
+
+_PLAIN_NOTICES = {"event"}
+_MILD_NOTICES = {"rows_dropped", "selection", "common_rows", "competing_events"}
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    visit: Visit
+    source: Source
+    keywords: Mapping[str, Any]  # from the page's options
+
+    @property
+    def data(self) -> Dataset:
+        return self.source.data
+
+    @lazy
+    def labels(self) -> dict[str, str]:
+        return {name: variable.title for name, variable in self.data.variables.items()}
+
+    @lazy
+    def patients(self) -> Patients:
+        workspace = self.visit.workspace
+        name = workspace.contents.colours.get(self.source.key)
+        try:
+            colour_by = self.data.factor(name) if name else None
+        except InputError:  # the column went with an undone step
+            colour_by = None
+        return Patients(self.data, workspace.selection(self.source), colour_by)
+
+    def run(self, analysis: Callable[..., R], /, **keywords: Any) -> R:
+        """`analysis(data, **keywords)`, or its cached result."""
+        key = self.source.version, analysis.__name__, repr(sorted(keywords.items()))
+        return self.visit.services.cache.get(
+            self.source.owner,
+            key,
+            lambda: analysis(self.data, **keywords),
+            # A result holds its rows, a working matrix, and tables of a row a patient.
+            lambda result: 4 * result.data.frame.estimated_size() + 100 * result.n,
+        )
+
+    def form(self, private: bool = False) -> Options:
+        """For controls among the results: declare them, then yield `Fields(form)`."""
+        return Options(self.visit, private, data=self.data)
+
+    def say(self, text: Text) -> str:
+        return text.render(self.labels)
+
+    def notices(
+        self,
+        result: Result,
+        remedies: Mapping[str, tuple[str, str]] | None = None,
+        terms: Mapping[str, str] | None = None,
+    ) -> Iterator[Note]:
+        """`remedies` are links, by notice code; `terms` are labels besides the columns'."""
+        for notice in result.notices:
+            text = notice.text.render({**(terms or {}), **self.labels})
+            remedy = (remedies or {}).get(notice.code)
+            if notice.code in _PLAIN_NOTICES:
+                yield Note(text, "plain", remedy)
+            else:
+                yield Note(text, "info" if notice.code in _MILD_NOTICES else "warning", remedy)
+
+    def colours(self, column: str) -> dict[Level, str]:
+        """By level. They come from all the rows, so a group keeps its colour on every page."""
+        return {level: colour(i) for i, level in enumerate(self.data.factor(column).levels)}
+
+    def apply(self, step: Step) -> None:
+        key = self.visit.workspace.apply(self.source.key, step)
+        self.visit.query["data"] = [key]
+        self.visit.say(self.say(step.describe()))
+
+    def unused_name(self, name: str) -> str:
+        numbered = (f"{name} {i}" for i in range(2, len(self.data.variables) + 3))
+        return next(free for free in (name, *numbered) if free not in self.data.variables)
+
+    def save_button(self, key: str, rows: Any, columns: Mapping[str, Any]) -> Button:
+        """Saves values given by source row as new variables, in a step that can be undone."""
+
+        def save() -> None:
+            named = {self.unused_name(name): values for name, values in columns.items()}
+            self.apply(AddColumns.of(rows, named))
+
+        return Button(key, tr("Save as variables: {names}", names=list(columns)), save)

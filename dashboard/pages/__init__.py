@@ -1,0 +1,21 @@
+"""One module, or package, for each page."""
+
+from analytics.language import Text, tr
+from dashboard.components.shell import apology
+from dashboard.pages import home, linear, logistic, ordinal
+from dashboard.visit import Page
+
+# In the order of the navigation bar, with their short names there.
+ANALYSES = {
+    linear.ANALYSIS: Text("Linear"),
+    logistic.ANALYSIS: Text("Logistic"),
+    ordinal.ANALYSIS: Text("Ordinal"),
+}
+NAVIGATION = {analysis.page: name for analysis, name in ANALYSES.items()}
+PAGES = {page.path: page for page in (home.page(list(ANALYSES)), *NAVIGATION)}
+_NOT_FOUND = Page("", Text("Not found"), lambda _: apology(tr("There is no page at this address.")))
+
+
+def page_at(path: str) -> Page:
+    parent = PAGES.get("/" + path.split("/")[1])
+    return PAGES.get(path) or (parent if parent and parent.has_subpages else _NOT_FOUND)

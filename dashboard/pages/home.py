@@ -1,0 +1,62 @@
+"""What Covaria is, and a door for each kind of user."""
+
+from dash.development.base_component import Component
+
+from analytics.language import Text, tr
+from dashboard.components.analysis import Analysis
+from dashboard.components.markup import static, tag
+from dashboard.visit import Page, Visit
+
+_DOORS = [
+    (
+        Text("For clinicians"),
+        Text("Type a patient's values, and read the risk and how far to trust it."),
+        Text("Estimate a risk"),
+        "/logistic?data=head_injury&tab=patient",
+    ),
+    (
+        Text("For analysts"),
+        Text("Open a file, look around, fit a model, and take its tables to your paper."),
+        Text("Open a file"),
+        "/data",
+    ),
+    (
+        Text("For teachers"),
+        Text("Every method opens on a worked example, and a link gives your class the same view."),
+        Text("Start with an example"),
+        "/explore?data=iris",
+    ),
+]
+
+
+def page(analyses: list[Analysis]) -> Page:
+    def view(visit: Visit) -> Component:
+        hero = (
+            tag("h1", tr("From a table of patients to a model you can trust")),
+            tag(
+                "p", tr("Multivariate biostatistics in your browser, with R's answers and no code.")
+            ),
+        )
+        doors = (
+            tag(
+                "div",
+                tag("h2", who),
+                tag("p", what),
+                tag("a", go, href=to, class_="button primary"),
+                class_="card",
+            )
+            for who, what, go, to in _DOORS
+        )
+        methods = (
+            tag("a", tag("h3", one.title), tag("p", one.purpose), href=one.path, class_="card")
+            for one in analyses
+        )
+        return static(
+            tag("div", hero, class_="hero"),
+            tag("div", doors, class_="tiles doors"),
+            tag("h2", tr("The analyses")),
+            tag("div", methods, class_="tiles"),
+            class_="home",
+        )
+
+    return Page("/", Text("Home"), view)

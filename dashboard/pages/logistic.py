@@ -1,0 +1,173 @@
+"""Logistic regression."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+import analytics
+from analytics.language import Text, interval, number, percent, tr
+from analytics.methods.logistic import Logistic
+from dashboard.components.analysis import Analysis
+from dashboard.components.blocks import Block, Chart, Facts, Fields, Row, Tab, Tabs
+from dashboard.components.options import Options, is_measured
+from dashboard.components.table import Table, numbers, words
+from dashboard.components.view import View
+from dashboard.figures.regression import trend
+from dashboard.figures.risks import calibration_plot, roc_plot
+from dashboard.figures.style import ACCENT, Plot, guide, line, risk_axis, thinned
+from dashboard.pages.regression import patient, summary, tabs
+from dashboard.pages.regression.options import event_option, predictor_options
+from dashboard.pages.regression.selection import selection_tab
+from dashboard.pages.regression.wording import Wording
+
+
+def options(form: Options) -> None:
+    outcome = form.column("outcome", tr("Outcome"), is_measured, form.likely_events())
+    event_option(form, outcome)
+    predictor_options(form, [outcome])
+    hint = tr("Finite estimates and profile intervals, even under separation.")
+    form.keywords["firth"] = form.toggle("firth", tr("Firth's method"), hint=hint)
+
+
+def fit_of(view: View) -> Logistic:
+    return view.run(analytics.logistic, **view.keywords)
+
+
+def present(view: View) -> Iterator[Block]:
+    fit = fit_of(view)
+    say = Wording(
+        fit,
+        view.say(fit.event.text),
+        tr("Odds ratio"),
+        lambda size: tr("odds multiplied by {size}", size=size),
+    )
+    facts = summary.concordance_facts(say, fit)
+    firth = tr("Use Firth's method"), view.visit.link(firth="true")
+    yield from summary.summary(view, say, facts, {"separation": firth})
+    saved = {"fitted": tr("Predicted risk"), "index": tr("Risk index"), "residual": tr("Residual")}
+    yield Tabs(
+        [
+            Tab("effects", tr("Risk curves"), lambda: _curves(view, say, fit)),
+            Tab("patient", tr("A patient's risk"), lambda: _prediction(view, say, fit)),
+            Tab("coefficients", tr("Coefficients"), lambda: _coefficients(say, fit)),
+            Tab("roc", tr("ROC and calibration"), lambda: _performance(view, say, fit)),
+            tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, rows), saved),
+            selection_tab(fit, say.terms, "χ²", say.criterion),
+            tabs.comparison_tab(view, say, ANALYSIS, fit_of),
+        ]
+    )
+
+
+def _curves(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
+    yield from tabs.effect_plots(view, say, risk_axis(tr("Risk")))
+    rows = fit.tables["rows"]
+    ordered = rows.sort("index")
+    curve = ordered[thinned(ordered["index"], ordered["fitted"])]
+    axes = tr("Risk index"), risk_axis(tr("Risk"))
+    over = line(curve["index"], curve["fitted"], ACCENT)
+    plot = view.patients.scatter(rows["row"], rows["index"], rows["observed"], axes, over)
+    caption = tr("The index is the log of the odds. Patients with the event are along the top.")
+    yield Chart("index", tr("The risk index and its curve"), plot, caption)
+
+
+def _prediction(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
+    form = view.form(private=True)
+    values = patient.patient_fields(form, fit.design.codings.values(), fit.model.scope)
+    yield Fields(form)
+    if not values:
+        yield patient.waiting_note()
+        return
+    predicted = fit.predict(values)
+    risk, low, high = map(patient.chance, predicted.select("risk", "ci_low", "ci_high").row(0))
+    yield Facts(
+        {
+            tr("Risk of {outcome}", outcome=say.outcome): risk,
+            say.interval: interval(low, high),
+            tr("Risk index"): number(predicted["index"][0], 2),
+        }
+    )
+    yield from patient.extrapolation_notes(predicted)
+
+
+def _coefficients(say: Wording, fit: Logistic) -> Iterator[Block]:
+    yield from summary.coefficient_tables(say, "z", tr("Likelihood ratio χ²"))
+    yield summary.model_facts(say, summary.likelihood_tests())
+    yield summary.pair_facts(fit)
+
+
+def _performance(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
+    form = view.form()
+    threshold = form.slider("threshold", tr("Threshold of risk (%)"), 50, 0, 100, 1)
+    yield Fields(form)
+    found = fit.classify(threshold / 100)
+    rates = {
+        "sensitivity": tr("Sensitivity"),
+        "specificity": tr("Specificity"),
+        "ppv": tr("Positive predictive value"),
+        "npv": tr("Negative predictive value"),
+        "accuracy": tr("Classified correctly"),
+    }
+    yield Facts({label: percent(found[name], 1) for name, label in rates.items()})
+    matrix = pl.DataFrame(
+        {
+            "observed": [tr("With the event"), tr("Without the event")],
+            "positive": [found["true_positive"], found["false_positive"]],
+            "negative": [found["false_negative"], found["true_negative"]],
+        }
+    )
+    columns = [
+        words(tr("Observed"), "observed"),
+        numbers(tr("Risk at or above the threshold"), "positive"),
+        numbers(tr("Risk below it"), "negative"),
+    ]
+    yield Table("classification", tr("Classification"), matrix, columns)
+
+    area = tr(
+        "Area under the curve {area}; DeLong's {interval} {bounds}.",
+        area=number(fit.stats["c"], 3),
+        interval=say.interval,
+        bounds=interval(number(fit.stats["c_low"], 3), number(fit.stats["c_high"], 3)),
+    )
+    roc = roc_plot(fit.tables["roc"], found["sensitivity"], found["specificity"])
+    calibration = calibration_plot(
+        fit.tables["calibration"], trend(fit.risk, fit.event.happened, robust=False)
+    )
+    caveat = tr("On the patients that the model was fitted to, so it flatters the model.")
+    yield Row(
+        [
+            Chart("roc", tr("ROC curve"), roc, area),
+            Chart("calibration", tr("Calibration"), calibration, caveat),
+        ]
+    )
+
+
+def _diagnostics(view: View, rows: pl.DataFrame) -> list[Chart]:
+    def against(column: str, title: str) -> Plot:
+        axes = title, tr("Deviance residual")
+        return view.patients.scatter(
+            rows["row"], rows[column], rows["residual"], axes, shapes=[guide(y=0)]
+        )
+
+    return [
+        Chart(
+            "residuals", tr("Residuals against the risk index"), against("index", tr("Risk index"))
+        ),
+        Chart("leverage", tr("Residuals against leverage"), against("leverage", tr("Leverage"))),
+    ]
+
+
+ANALYSIS = Analysis(
+    "/logistic",
+    Text("Logistic regression"),
+    Text("The risk of a yes-or-no outcome, from several predictors."),
+    {
+        "head_injury": {"outcome": "outcome", "event.outcome": "3", "predictors": ["age", "ckbb"]},
+        "pbc": {
+            "outcome": "hepato",
+            "predictors": ["age", "sex", "bili", "albumin"],
+            "log": "bili",
+        },
+    },
+    options,
+    present,
+)

@@ -1,0 +1,182 @@
+"""Ordinal regression."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+import analytics
+from analytics.language import Text, number, tr
+from analytics.methods.ordinal import Ordinal
+from dashboard.components.analysis import Analysis
+from dashboard.components.blocks import Block, Chart, Fields, Note, Row, Tab, Tabs
+from dashboard.components.options import Options, is_measured
+from dashboard.components.table import Table, intervals, numbers, p_values, places, words
+from dashboard.components.view import View
+from dashboard.figures.regression import forest, trend
+from dashboard.figures.risks import latent_plot, stacked_plot
+from dashboard.figures.style import colour, guide
+from dashboard.pages.regression import patient, summary, tabs
+from dashboard.pages.regression.options import predictor_options
+from dashboard.pages.regression.selection import selection_tab
+from dashboard.pages.regression.wording import Wording
+
+
+def options(form: Options) -> None:
+    graded = form.suitable(lambda v: form.has_few_values(v) and not form.has_few_values(v, 2))
+    suggested = form.suitable(lambda v: v.kind == "ordinal") or graded or form.likely_events()
+    outcome = form.column("outcome", tr("Outcome"), is_measured, suggested)
+    if outcome and form.data.frame[outcome].dtype == pl.String:
+        variable = form.data.variables[outcome]
+        declared = variable.order if variable.kind != "nominal" else ()
+        hint = tr("Pick them from lowest to highest.")
+        order = form.pick_levels(
+            "order", outcome, tr("Order of the categories"), declared, hint=hint, strict=False
+        )
+        form.keywords["order"] = order
+    predictor_options(form, [outcome])
+
+
+def fit_of(view: View) -> Ordinal:
+    return view.run(analytics.ordinal, **view.keywords)
+
+
+def present(view: View) -> Iterator[Block]:
+    fit = fit_of(view)
+    say = Wording(
+        fit,
+        fit.categories.variable.title,
+        tr("Odds ratio"),
+        lambda size: tr("odds of a higher category multiplied by {size}", size=size),
+    )
+    yield from summary.summary(view, say, summary.concordance_facts(say, fit))
+    counted = zip(fit.categories.names, fit.categories.counts, strict=True)
+    order = " < ".join(f"{name} ({number(count)})" for name, count in counted)
+    yield Note(tr("From lowest to highest: {categories}.", categories=order))
+    saved = {"index": tr("Risk index"), "residual": tr("Residual")}
+    yield Tabs(
+        [
+            Tab("probabilities", tr("Risk curves"), lambda: _probabilities(view, say, fit)),
+            Tab("patient", tr("A patient's risk"), lambda: _prediction(view, say, fit)),
+            Tab("coefficients", tr("Coefficients"), lambda: _coefficients(say, fit)),
+            Tab("thresholds", tr("Thresholds"), lambda: _thresholds(view, say, fit)),
+            Tab("effects", tr("Effects"), lambda: tabs.effect_plots(view, say)),
+            Tab("odds", tr("Proportional odds"), lambda: _proportional_odds(say, fit)),
+            tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, rows), saved),
+            selection_tab(fit, say.terms, "χ²", say.criterion),
+            tabs.comparison_tab(view, say, ANALYSIS, fit_of),
+        ]
+    )
+
+
+def _probabilities(view: View, say: Wording, fit: Ordinal) -> Iterator[Block]:
+    variable, charts = fit.categories.variable, list[Chart]()
+    shades = view.colours(variable.name)
+    fields, names = tabs.shown_predictors(view, fit)
+    yield from fields
+    for name in names:
+        for (by, at), part in fit.category_curves(name).group_by("by", "at", maintain_order=True):
+            curves = {
+                variable.level_name(level): (shades[level], part.filter(category=level))
+                for level in fit.categories.levels
+            }
+            title = f"{say.title(name)} ({say.title(by)} = {at})" if by else say.title(name)
+            plot = stacked_plot(curves, view.data.variables[name].title_with_unit)
+            charts.append(Chart(f"stacked:{len(charts)}", title, plot))
+    yield Row(charts[:12])
+    yield tabs.typical_note(say)
+
+
+def _prediction(view: View, say: Wording, fit: Ordinal) -> Iterator[Block]:
+    form = view.form(private=True)
+    values = patient.patient_fields(form, fit.design.codings.values(), fit.model.scope)
+    yield Fields(form)
+    if not values:
+        yield patient.waiting_note()
+        return
+    predicted = fit.predict(values)
+    columns = [
+        words(say.outcome, "category", fit.categories.variable.level_name),
+        numbers(tr("Probability"), "probability", patient.chance),
+        intervals(say.interval, say=patient.chance),
+    ]
+    yield Table("prediction", tr("For this patient"), predicted, columns)
+    yield from patient.extrapolation_notes(predicted)
+
+
+def _coefficients(say: Wording, fit: Ordinal) -> Iterator[Block]:
+    yield from summary.coefficient_tables(say, "z", tr("Likelihood ratio χ²"))
+    yield summary.model_facts(say, summary.likelihood_tests())
+    yield summary.pair_facts(fit)
+
+
+def _thresholds(view: View, say: Wording, fit: Ordinal) -> Iterator[Block]:
+    variable, latent = fit.categories.variable, fit.latent_density()
+    shades = view.colours(variable.name)
+    areas = {
+        variable.level_name(level): (
+            shades[level],
+            part["x"].to_numpy(),
+            part["density"].to_numpy(),
+        )
+        for (level,), part in latent.group_by("category", maintain_order=True)
+    }
+    cuts = fit.tables["coefficients"]["estimate"][: len(fit.cuts)]
+    plot = latent_plot(areas, {f"θ{i}": value for i, value in enumerate(cuts, 1)})
+    caption = tr(
+        "For a typical patient ({values}). Each area is a category's probability; a higher risk "
+        "index slides the curve to the right.",
+        values=tabs.typical_patient(fit),
+    )
+    yield Chart("latent", tr("Thresholds on the latent scale"), plot, caption)
+    columns = [
+        words(tr("Category"), "category"),
+        numbers(tr("Gap between its thresholds"), "estimate"),
+        numbers(tr("Standard error"), "se"),
+        numbers("z", "statistic", places(2)),
+        p_values(),
+    ]
+    caption = tr("A gap that may be zero suggests merging the category with a neighbour.")
+    yield Table(
+        "gaps", tr("Are adjacent thresholds equal?"), fit.tables["thresholds"], columns, caption
+    )
+
+
+def _proportional_odds(say: Wording, fit: Ordinal) -> Iterator[Block]:
+    caption = tr("A small p-value suggests that the term's effect differs from cut to cut.")
+    tests = fit.tables["proportional_odds"]
+    yield summary.tests_table(
+        "odds", tr("Tests of proportional odds"), say, tests, tr("Likelihood ratio χ²"), caption
+    )
+    if fit.design.terms:
+        by_cut = (
+            fit.tables["by_cut"]
+            .filter(~pl.col("is_reference"))
+            .partition_by("cut", maintain_order=True)
+        )
+        series = {
+            cut["cut"][0]: (colour(i), (cut["ratio"], cut["ratio_low"], cut["ratio_high"]))
+            for i, cut in enumerate(by_cut)
+        }
+        plot = forest(summary.effect_labels(say, by_cut[0]), series, say.effect, is_ratio=True)
+        yield Chart("cuts", tr("The odds ratio at each cut"), plot)
+
+
+def _diagnostics(view: View, rows: pl.DataFrame) -> list[Chart]:
+    x, y, axes = rows["index"], rows["residual"], (tr("Risk index"), tr("Residual"))
+    plot = view.patients.scatter(
+        rows["row"], x, y, axes, trend(x, y, robust=False), shapes=[guide(y=0)]
+    )
+    return [Chart("residuals", tr("Residuals against the risk index"), plot)]
+
+
+ANALYSIS = Analysis(
+    "/ordinal",
+    Text("Ordinal regression"),
+    Text("The chances of each grade of an ordered outcome, from several predictors."),
+    {
+        "head_injury": {"outcome": "outcome", "predictors": ["age", "ckbb"]},
+        "pbc": {"outcome": "stage", "predictors": ["age", "sex", "bili", "albumin"], "log": "bili"},
+    },
+    options,
+    present,
+)

@@ -1,0 +1,1 @@
+"""The options, tables and tabs that the four regressions share."""

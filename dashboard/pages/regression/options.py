@@ -1,0 +1,126 @@
+"""The options of any regression, after those of its outcome."""
+
+import json
+from collections.abc import Sequence
+from itertools import combinations
+
+from analytics.data.outcomes import usual_event
+from analytics.data.variable import Level
+from analytics.language import tr
+from dashboard.components.options import Options, is_measured
+
+_SUGGESTED = 4
+_MOST_CROSSED = 40  # predictors whose pairs are offered
+
+
+def event_option(form: Options, column: str | None) -> list[Level]:
+    """Only a plain 0/1 coding starts with an answer; any other is asked about."""
+    if column is None:
+        return []
+    default = usual_event(form.data, column)
+    event = form.pick_levels("event", column, tr("Event"), default, empty=tr("Which value?"))
+    form.keywords["event"] = event or None
+    return event
+
+
+def predictor_options(form: Options, outcome: Sequence[str | None]) -> None:
+    candidates = form.suitable(lambda v: is_measured(v) and not v.strays, but=outcome)[:50]
+    usable = [
+        name
+        for name in candidates
+        if form.is_continuous(variable := form.data.variables[name])
+        or form.has_few_values(variable, 6)
+    ]
+    suggested = usable[: max(min(_SUGGESTED, form.data.frame.height // 8), 1)]
+    predictors = form.columns("predictors", tr("Predictors"), is_measured, suggested)
+    form.section = tr("Terms")
+    _term_options(form, predictors)
+    form.section = tr("Selection of terms")
+    _selection_options(form, predictors)
+    form.section = tr("More options")
+    confidence = form.number("confidence", tr("Confidence level (%)"), 95, within=(50, 99.99))
+    form.keywords["confidence"] = (confidence or 95) / 100
+
+
+def _term_options(form: Options, predictors: list[str]) -> None:
+    variables, keywords = form.data.variables, form.keywords
+    titles = form.titles(predictors)
+
+    def among(name: str, label: str, names: list[str]) -> list[str]:
+        offered = {name: titles[name] for name in names}
+        return form.choices(name, label, offered, empty=tr("None"), strict=False) if names else []
+
+    numeric = [name for name in predictors if not variables[name].is_categorical]
+    keywords["categorical"] = among("categorical", tr("Treat as categories"), numeric)
+    numeric = [name for name in numeric if name not in keywords["categorical"]]
+    keywords["log"] = among("log", tr("Take the logarithm of"), numeric)
+    keywords["splines"] = {}
+    for name in among("splines", tr("Let these curve (splines)"), numeric):
+        label = tr("Knots for {name}", name=titles[name])
+        knots = form.choice(f"knots.{name}", label, {k: k for k in "345"}, "4", segmented=True)
+        keywords["splines"][name] = int(knots or 4)
+
+    pairs = {
+        json.dumps(sorted(pair), ensure_ascii=False): pair
+        for pair in combinations(predictors[:_MOST_CROSSED], 2)
+    }
+    offered = {key: f"{titles[first]} × {titles[second]}" for key, (first, second) in pairs.items()}
+    crossed = form.choices(
+        "interactions", tr("Interactions"), offered, empty=tr("None"), strict=False
+    )
+    keywords["interactions"] = [pairs[key] for key in crossed]
+
+    keywords["reference"], keywords["steps"] = {}, {}
+    for name in predictors:
+        if name in numeric:
+            _step_option(form, name, titles[name])
+        elif levels := form.levels(name):
+            names = {key: variables[name].level_name(level) for key, level in levels.items()}
+            label = tr("Reference for {name}", name=titles[name])
+            # With no choice made, the analysis takes the first level among the rows that it uses.
+            if chosen := form.choice(
+                f"reference.{name}", label, names, empty=tr("Default"), strict=False
+            ):
+                keywords["reference"][name] = levels[chosen]
+
+
+def _step_option(form: Options, name: str, title: str) -> None:
+    if name in form.keywords["log"]:
+        label = tr("Effect of multiplying {name} by", name=title)
+    else:
+        label = tr("Effect of {name} per", name=form.data.variables[name].title_with_unit)
+    if (step := form.number(f"steps.{name}", label, empty=tr("Default"))) is not None:
+        form.keywords["steps"][name] = step
+
+
+def _selection_options(form: Options, predictors: list[str]) -> None:
+    keywords = form.keywords
+    if not direction_option(form):
+        return
+    criteria = {"p": tr("p-value"), "aic": "AIC", "bic": "BIC"}
+    keywords["criterion"] = form.choice("criterion", tr("Criterion"), criteria, "p", segmented=True)
+    if keywords["criterion"] == "p":
+        threshold_options(form)
+    terms = {name: (title, name) for name, title in form.titles(predictors).items()} | {
+        json.dumps(pair): (" × ".join(form.titles(pair).values()), pair)
+        for pair in keywords["interactions"]
+    }
+    offered = {key: title for key, (title, _) in terms.items()}
+    forced = form.choices("force", tr("Always keep"), offered, empty=tr("None"), strict=False)
+    keywords["force"] = [terms[key][1] for key in forced]
+
+
+def direction_option(form: Options) -> str | None:
+    directions = {"forward": tr("Forward"), "backward": tr("Backward"), "stepwise": tr("Stepwise")}
+    form.keywords["select"] = form.choice(
+        "select", tr("Method"), directions, empty=tr("Keep every term")
+    )
+    return form.keywords["select"]
+
+
+def threshold_options(form: Options) -> None:
+    keywords = form.keywords
+    if keywords["select"] != "backward":
+        keywords["p_enter"] = form.number("p_enter", tr("Enter if p is below"), 0.05, within=(0, 1))
+    if keywords["select"] != "forward":
+        keywords["p_stay"] = form.number("p_stay", tr("Leave if p is above"), 0.05, within=(0, 1))

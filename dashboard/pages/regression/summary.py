@@ -1,0 +1,183 @@
+"""The top of a regression page, and its table of coefficients."""
+
+from collections.abc import Iterator, Mapping
+
+import polars as pl
+
+from analytics.language import number, p_phrase, p_value, tr
+from analytics.methods.regression.result import LikelihoodRegression
+from analytics.numerics.codings import Categorical
+from analytics.numerics.design import term_name
+from dashboard.components.blocks import Block, Chart, Facts, Finding, Row
+from dashboard.components.markup import join, tag
+from dashboard.components.table import (
+    Column,
+    Record,
+    Table,
+    digits,
+    intervals,
+    numbers,
+    p_values,
+    places,
+    with_interval,
+    words,
+)
+from dashboard.components.view import View
+from dashboard.figures.regression import forest
+from dashboard.figures.style import GREY, MAIN
+from dashboard.pages.regression.wording import Wording
+
+_MOST_IN_FOREST = 60
+
+
+def summary(
+    view: View,
+    say: Wording,
+    facts: Mapping[str, str],
+    remedies: Mapping[str, tuple[str, str]] | None = None,
+) -> Iterator[Block]:
+    """The finding, the notices, and the table that papers print with its forest plot."""
+    fit = say.fit
+    yield Finding(say.finding())
+    yield Facts({tr("Patients"): number(fit.n), **facts})
+    yield from view.notices(fit, remedies, say.terms)
+
+    effects = fit.tables["effects"]
+    header = f"{say.effect} ({say.interval})"
+    columns = [
+        Column(tr("Predictor"), lambda row: _effect_label(say, row), is_text=True),
+        Column(tr("Unadjusted"), lambda row: _effect_cell(say, row, "unadjusted_")),
+        Column("p", lambda row: "" if row["is_reference"] else p_value(row["unadjusted_p"])),
+        Column(tr("Adjusted"), lambda row: _effect_cell(say, row, "")),
+        Column("p", lambda row: "" if row["p"] is None else p_value(row["p"])),
+    ]
+    caption = tr("Unadjusted: each predictor alone, on the same patients. Adjusted: in the model.")
+    drawn = effects.filter(~pl.col("is_reference")).head(_MOST_IN_FOREST)
+    value, low, high = say.estimate_columns
+    series = {
+        name: (shade, (drawn[prefix + value], drawn[prefix + low], drawn[prefix + high]))
+        for name, shade, prefix in (
+            (tr("Unadjusted"), GREY, "unadjusted_"),
+            (tr("Adjusted"), MAIN, ""),
+        )
+    }
+    plot = forest(effect_labels(say, drawn), series, say.effect, fit.is_ratio)
+    yield Row(
+        [
+            Table("effects", header, effects, columns, caption),
+            Chart("forest", tr("Forest plot"), plot),
+        ]
+    )
+
+
+def concordance_facts(say: Wording, fit: LikelihoodRegression) -> dict[str, str]:
+    c = with_interval(fit.stats["c"], fit.stats["c_low"], fit.stats["c_high"], places(2))
+    return {tr("Concordance ({interval})", interval=say.interval): c}
+
+
+def effect_labels(say: Wording, effects: pl.DataFrame) -> list[str]:
+    return [f"{say.title(row['term'])}, {say.contrast(row)}" for row in effects.to_dicts()]
+
+
+def coefficient_tables(say: Wording, statistic: str, term_statistic: str) -> Iterator[Block]:
+    fit = say.fit
+
+    def estimate(row: Record) -> str:
+        if row["is_reference"]:
+            return tr("Reference")
+        return tr("Not estimable") if row["estimate"] is None else digits(4)(row["estimate"])
+
+    def or_blank(column: Column) -> Column:
+        return Column(
+            column.header, lambda row: "" if row["estimate"] is None else column.cell(row)
+        )
+
+    columns = [
+        Column(tr("Term"), lambda row: coefficient_label(say, row), is_text=True),
+        Column(tr("Coefficient"), estimate),
+        or_blank(numbers(tr("Standard error"), "se", digits(4))),
+        or_blank(intervals(say.interval, say=digits(4))),
+        or_blank(numbers(statistic, "statistic", places(2))),
+        or_blank(p_values()),
+    ]
+    yield Table("coefficients", tr("Coefficients"), _with_references(say), columns)
+    caption = tr("Each term is tested whole, with any interaction that it is part of.")
+    yield tests_table(
+        "terms", tr("Tests of the terms"), say, fit.tables["terms"], term_statistic, caption
+    )
+
+
+def tests_table(
+    key: str, title: str, say: Wording, tests: pl.DataFrame, statistic: str, caption: str
+) -> Table:
+    columns = [
+        words(tr("Term"), "term", lambda name: say.terms.get(name, tr("All terms"))),
+        numbers(statistic, "statistic", places(2)),
+        numbers(tr("df"), "df"),
+        p_values(),
+    ]
+    return Table(key, title, tests, columns, caption)
+
+
+def model_facts(say: Wording, tests: Mapping[str, tuple[str, str]]) -> Facts:
+    """`tests` gives, by label, the names of an overall statistic and of its p-value."""
+    stats = say.fit.stats
+    return Facts(
+        {
+            label: f"{number(stats[value], 2)}, {p_phrase(stats[p])}"
+            for label, (value, p) in tests.items()
+        }
+        | {
+            tr("Degrees of freedom"): number(stats["df"]),
+            tr("Log-likelihood"): number(stats["log_likelihood"], 2),
+            "AIC": number(stats["aic"], 1),
+            "BIC": number(stats["bic"], 1),
+        }
+    )
+
+
+def likelihood_tests() -> dict[str, tuple[str, str]]:
+    return {tr("Likelihood ratio χ²"): ("lr", "p"), tr("Wald χ²"): ("wald", "wald_p")}
+
+
+def pair_facts(fit: LikelihoodRegression) -> Facts:
+    names = {
+        "concordant": tr("Concordant pairs"),
+        "discordant": tr("Discordant pairs"),
+        "tied": tr("Tied pairs"),
+    }
+    counts = {label: number(fit.stats[name]) for name, label in names.items()}
+    return Facts(counts | {tr("Concordance"): number(fit.stats["c"], 3)})
+
+
+def coefficient_label(say: Wording, row: Record) -> str:
+    leads = {"(Intercept)": tr("Intercept"), "(Threshold)": tr("Threshold")}
+    term = say.terms.get(row["term"]) or leads[row["term"]]
+    if row["level"] is None or row["level"].strip("′") == "":
+        return term + (row["level"] or "")
+    return tr("{label}: {value}", label=term, value=row["level"])
+
+
+def _with_references(say: Wording) -> pl.DataFrame:
+    """The coefficients, with a row for each factor's reference in its place among the levels."""
+    design, rows = say.fit.design, say.fit.tables["coefficients"].to_dicts()
+    lead = len(rows) - design.width
+    for term in reversed(design.terms):
+        coding = design.codings[term[0]]
+        if len(term) == 1 and isinstance(coding, Categorical) and len(coding.levels) > 1:
+            level = coding.variable.level_name(coding.levels[coding.reference])
+            reference = {"term": term_name(term), "level": level, "is_reference": True}
+            rows.insert(lead + design.spans[term].start + coding.reference, reference)
+    return pl.DataFrame(rows, {**say.fit.tables["coefficients"].schema, "is_reference": pl.Boolean})
+
+
+def _effect_label(say: Wording, row: Record) -> str:
+    return join(say.title(row["term"]), " ", tag("small", say.contrast(row)))
+
+
+def _effect_cell(say: Wording, row: Record, prefix: str) -> str:
+    if not prefix and row["term"] not in say.fit.design.codings:
+        return tr("Not selected")
+    if row["is_reference"]:
+        return tr("Reference")
+    return tr("Not estimable") if row[prefix + "estimate"] is None else say.estimate(row, prefix)

@@ -1,0 +1,164 @@
+"""Tabs that read the same for every regression."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlencode
+
+import polars as pl
+
+import analytics
+from analytics import InputError
+from analytics.language import listing, number, p_phrase, tr
+from analytics.methods.regression.result import Regression
+from dashboard.components.analysis import Analysis
+from dashboard.components.blocks import Block, Button, Chart, Fields, Finding, Note, Row, Tab
+from dashboard.components.table import Table, numbers, places, words
+from dashboard.components.view import View
+from dashboard.figures.regression import effect_plot, ratio_axis
+from dashboard.figures.style import MAIN, colour
+from dashboard.pages.regression.wording import Wording
+from dashboard.visit import parse_query
+
+_PLOTS_AT_ONCE = 6
+
+
+def shown_predictors(view: View, fit: Regression) -> tuple[list[Block], list[str]]:
+    """All the predictors, or a field to choose among them where they are many."""
+    names = list(fit.design.codings)
+    if len(names) <= _PLOTS_AT_ONCE:
+        return [], names
+    form = view.form()
+    shown = form.choices(
+        "shown", tr("Predictors shown"), form.titles(names), names[:_PLOTS_AT_ONCE], strict=False
+    )
+    return [Fields(form)], shown[: 2 * _PLOTS_AT_ONCE]
+
+
+def effect_plots(view: View, say: Wording, y_axis: dict[str, Any] | None = None) -> Iterator[Block]:
+    """Without `y_axis`, the curves are ratios against the typical value."""
+    fit, charts = say.fit, list[Chart]()
+    fields, names = shown_predictors(view, fit)
+    yield from fields
+    for name in names:
+        curve = fit.effect_curve(name)
+        for (by,), part in curve.group_by("by", maintain_order=True):
+            settings = part.partition_by("at", maintain_order=True)
+            curves = [
+                (by and f"{say.title(by)} = {one['at'][0]}", colour(i) if by else MAIN, one)
+                for i, one in enumerate(settings)
+            ]
+            scale = y_axis or ratio_axis(
+                say.effect, part["low"].to_numpy(), part["high"].to_numpy()
+            )
+            plot = effect_plot(curves, fit.data.variables[name].title_with_unit, scale)
+            charts.append(Chart(f"effect:{len(charts)}", say.title(name), plot))
+    yield Row(charts)
+    yield typical_note(say)
+
+
+def typical_note(say: Wording) -> Note:
+    return Note(
+        tr(
+            "The other predictors are held at typical values: {values}.",
+            values=typical_patient(say.fit),
+        )
+    )
+
+
+def typical_patient(fit: Regression) -> str:
+    values = fit.profiles.typical_names
+    return listing(
+        f"{fit.data.variables[name].title} = {values[name]}" for name in fit.design.codings
+    )
+
+
+def diagnostics_tab(
+    view: View,
+    say: Wording,
+    plots: Callable[[pl.DataFrame], Sequence[Chart]],
+    saved: dict[str, str],
+) -> Tab:
+    """`saved` gives, for each column of `rows` that can be saved, the new variable's name."""
+
+    def blocks() -> Iterator[Block]:
+        rows = say.fit.tables["rows"]
+        axes = tr("Row"), tr("Cook's distance")
+        influence = view.patients.scatter(
+            rows["row"], rows["row"] + 1, rows["cooks_distance"], axes
+        )
+        yield Note(tr("Lasso or click patients to select them here and on the other pages."))
+        yield Row([*plots(rows), Chart("influence", tr("Influence of each patient"), influence)])
+        yield view.save_button(
+            "save", rows["row"], {new: rows[name] for name, new in saved.items()}
+        )
+        columns = [
+            words(tr("Term"), "term", say.terms.__getitem__),
+            numbers("GVIF", "gvif", places(2)),
+            numbers(tr("df"), "df"),
+            numbers(tr("Standard error multiplied by"), "se_factor", places(2)),
+        ]
+        caption = tr("Past about 2 to 3, a term is largely told by the others.")
+        yield Table(
+            "collinearity", tr("Collinearity"), say.fit.tables["collinearity"], columns, caption
+        )
+
+    return Tab("diagnostics", tr("Diagnostics"), blocks)
+
+
+def comparison_tab(
+    view: View, say: Wording, analysis: Analysis, fit_of: Callable[[View], Regression]
+) -> Tab:
+    """The kept model's options ride in the URL, beside those of the current one."""
+    visit = view.visit
+
+    def keep() -> None:
+        options = {name: values for name, values in visit.query.items() if name != "kept"}
+        visit.query["kept"] = [urlencode(options, doseq=True)]
+
+    def blocks() -> Iterator[Block]:
+        yield Button("keep", tr("Keep this model"), keep)
+        if not (kept := visit.first("kept")):
+            yield Note(tr("Keep this model, then change the options to compare the two."))
+            return
+        form = analysis.declared(replace(visit, query=parse_query(kept)), view.source)
+        if not form.is_valid:
+            raise InputError("The kept model no longer suits these data. Keep another.")
+        yield from _compared(view, fit_of(replace(view, keywords=form.keywords)), say)
+
+    return Tab("compare", tr("Compare"), blocks)
+
+
+def _compared(view: View, kept: Regression, say: Wording) -> Iterable[Block]:
+    comparison = analytics.compare(kept, say.fit)
+    stats, models = comparison.stats, comparison.tables["models"]
+    gap = models["aic"][1] - models["aic"][0]
+    if abs(gap) < 0.05:
+        verdict = tr("Both models have the same AIC.")
+    elif gap < 0:
+        verdict = tr("The current model has the better AIC, by {gap}.", gap=number(-gap, 1))
+    else:
+        verdict = tr("The kept model has the better AIC, by {gap}.", gap=number(gap, 1))
+    test = tr("Neither is a special case of the other, so there is no test.")
+    if stats["nested"]:
+        test = tr(
+            "They are nested: {name} = {statistic} on {df} df, {p}.",
+            name="χ²" if say.fit.is_ratio else "F",
+            statistic=number(stats["statistic"], 2),
+            df=stats["df"],
+            p=p_phrase(stats["p"]),
+        )
+    yield Finding(f"{verdict} {test}")
+    yield from view.notices(comparison)
+    terms = [", ".join(replace(say, fit=fit).described_terms) or "–" for fit in (kept, say.fit)]
+    columns = [
+        words(tr("Model"), "model", {1: tr("Kept"), 2: tr("Current")}.__getitem__),
+        words(tr("Terms"), "terms"),
+        numbers(tr("Parameters"), "parameters"),
+        numbers(tr("Log-likelihood"), "log_likelihood", places(2)),
+        numbers("AIC", "aic", places(1)),
+        numbers("BIC", "bic", places(1)),
+    ]
+    yield Table(
+        "models", tr("The two models"), models.with_columns(terms=pl.Series(terms)), columns
+    )

@@ -1,0 +1,128 @@
+"""A fitted regression's terms and effects, in words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from analytics.language import exact, listing, number, p_phrase, tr
+from analytics.lazy import lazy
+from analytics.methods.regression.result import Regression
+from analytics.numerics.codings import Categorical, Numeric
+from analytics.numerics.design import Term, term_name
+from dashboard.components.table import Record, ratio, with_interval
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    fit: Regression
+    outcome: str  # as it reads in "… is associated with"
+    effect: str  # the name of an effect: odds ratio, difference…
+    consequence: Callable[[str], str]  # what a change "goes with", given the size of the effect
+
+    @lazy
+    def terms(self) -> dict[str, str]:
+        """The label of each candidate term, by its name in the tables."""
+        return {term_name(term): self.term(term) for term in self.fit.procedure.sample.design.terms}
+
+    @property
+    def described_terms(self) -> list[str]:
+        """The model's terms, with what tells a spline from a straight line."""
+        splines = self.fit.request.splines
+        return [
+            tr("{name} (spline, {count} knots)", name=self.term(term), count=splines[term[0]])
+            if len(term) == 1 and term[0] in splines
+            else self.term(term)
+            for term in self.fit.design.terms
+        ]
+
+    @property
+    def criterion(self) -> str:
+        return "BIC" if self.fit.request.criterion == "bic" else "AIC"
+
+    @property
+    def interval(self) -> str:
+        return tr("{level}% CI", level=exact(100 * self.fit.request.confidence))
+
+    @property
+    def estimate_columns(self) -> tuple[str, str, str]:
+        if self.fit.is_ratio:
+            return "ratio", "ratio_low", "ratio_high"
+        return "estimate", "ci_low", "ci_high"
+
+    def term(self, term: Term) -> str:
+        codings = (self.fit.procedure.sample.design.codings[name] for name in term)
+        return " × ".join(
+            f"log({c.variable.title})" if isinstance(c, Numeric) and c.log else c.variable.title
+            for c in codings
+        )
+
+    def title(self, name: str) -> str:
+        return self.fit.data.variables[name].title
+
+    def estimate(self, row: Record, prefix: str = "") -> str:
+        value, low, high = (row[prefix + column] for column in self.estimate_columns)
+        return with_interval(value, low, high, ratio if self.fit.is_ratio else number)
+
+    def contrast(self, row: Record) -> str:
+        """What a row of `effects` compares, short enough to follow the predictor's label."""
+        if row["level"] is not None:
+            words = row["level"]
+        elif row["step"] is None:
+            start, end = (self._amount(row, float(f"{row[key]:.4g}")) for key in ("start", "end"))
+            words = tr("{end} against {start}", end=end, start=start)
+        elif row["term"] in self.fit.request.log:
+            words = f"×\xa0{exact(row['step'])}"
+        else:
+            words = tr("per {amount}", amount=self._amount(row, row["step"]))
+        return f"{words} ({self.title(row['by'])} = {row['at']})" if row["by"] else words
+
+    def finding(self) -> str:
+        """Which predictors go with the outcome, and how much for the clearest."""
+        fit = self.fit
+        if not fit.design.terms:
+            return tr("The selection kept no predictor of {outcome}.", outcome=self.outcome)
+        tests = fit.tables["terms"][: len(fit.design.codings)]
+        clear = tests.filter(pl.col("p") < 1 - fit.request.confidence).sort("p")["term"]
+        overall = p_phrase(fit.stats["p"])
+        if clear.is_empty():
+            return tr(
+                "No predictor is by itself clearly associated with {outcome} (all together, {p}).",
+                outcome=self.outcome,
+                p=overall,
+            )
+        opening = tr(
+            "{names} {count:is|are} associated with {outcome} (whole model, {p}).",
+            names=listing(map(self.title, clear)),
+            count=len(clear),
+            outcome=self.outcome,
+            p=overall,
+        )
+        rows = fit.tables["effects"].filter(pl.col("by").is_null(), term=clear[0]).drop_nulls("p")
+        return " ".join([opening, *map(self._example, rows.sort("p").head(1).to_dicts())])
+
+    def _example(self, row: Record) -> str:
+        coding, name = self.fit.design.codings[row["term"]], self.title(row["term"])
+        if isinstance(coding, Categorical):
+            reference = coding.variable.level_name(coding.levels[coding.reference])
+            change = tr(
+                "{name} “{level}”, against “{reference}”,",
+                name=name,
+                level=row["level"],
+                reference=reference,
+            )
+        elif row["step"] is None:
+            change = tr("{name} at {contrast}", name=name, contrast=self.contrast(row))
+        elif coding.log:
+            change = tr("{name} {factor} times as high", name=name, factor=exact(row["step"]))
+        else:
+            change = tr(
+                "{name} higher by {amount}", name=name, amount=self._amount(row, row["step"])
+            )
+        parts = {"change": change, "effect": self.consequence(self.estimate(row))}
+        if len(self.fit.design.codings) == 1:
+            return tr("{change} goes with {effect}.", **parts)
+        return tr("Allowing for the other predictors, {change} goes with {effect}.", **parts)
+
+    def _amount(self, row: Record, value: float) -> str:
+        return f"{exact(value)}\xa0{self.fit.data.variables[row['term']].unit}".strip()

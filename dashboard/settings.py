@@ -1,0 +1,17 @@
+"""How one server is set up."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from analytics.data.source import Limits
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    port: int = 8050
+    folder: Path = field(default_factory=lambda: user_data_path("covaria", appauthor=False))
+    limits: Limits = field(default_factory=Limits)
+    cache_bytes: int = 1_000_000_000

@@ -1,0 +1,18 @@
+"""What one running app shares between its requests."""
+
+from dataclasses import dataclass
+
+from dashboard.settings import Settings
+from dashboard.state.cache import Cache
+from dashboard.state.store import FileStore
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: FileStore
+    cache: Cache
+
+    @classmethod
+    def start(cls, settings: Settings) -> "Services":
+        return cls(settings, FileStore(settings.folder), Cache(settings.cache_bytes))

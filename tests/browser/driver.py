@@ -1,0 +1,85 @@
+"""What a user does in the app, for the browser tests."""
+
+
+class Driver:
+    def __init__(self, page, site):
+        self.page, self.site, self.faults = page, site, []
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
+        page.on("request", self._note_other_hosts)
+
+    def _note_other_hosts(self, request):
+        if not request.url.startswith((self.site, "blob:", "data:")):
+            self.faults.append(f"asked for {request.url}")
+
+    def open(self, address):
+        self.page.goto(self.site + address)
+        self.page.wait_for_selector("#content")
+        return self.settle()
+
+    def settle(self):
+        """Waits for the server's answer, and for every chart to be drawn."""
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 30)))")
+        self.page.wait_for_function(
+            """() => !document.body.classList.contains("busy") &&
+            [...document.querySelectorAll("[data-chart]")].every(c => c.querySelector("svg"))"""
+        )
+        return self
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
+
+    def choose(self, label, *choices):
+        self.field(label).dispatch_event("click")
+        for choice in choices:
+            self.page.get_by_role("option", name=choice, exact=True).click()
+            self.settle()
+        self.page.keyboard.press("Escape")
+        return self
+
+    def type(self, label, text):
+        self.field(label).fill(text)
+        return self.settle()
+
+    def click(self, text):
+        """A button, link, tab or fold, by its words."""
+        things = self.page.locator("button, a, summary, label").filter(visible=True)
+        things.filter(has=self.page.get_by_text(text, exact=True)).or_(
+            things.and_(self.page.get_by_text(text, exact=True))
+        ).first.click()
+        return self.settle()
+
+    def lasso(self, chart, corners):
+        """Drags the real mouse round `corners`, given in the data's units."""
+        node = self.page.locator(f'[id="chart:{chart}"]')
+        node.scroll_into_view_if_needed()
+        pixels = node.evaluate(
+            """(node, corners) => {
+                const { xaxis: x, yaxis: y } = node._fullLayout, box = node.getBoundingClientRect();
+                return corners.map(([a, b]) =>
+                    [box.x + x._offset + x.d2p(a), box.y + y._offset + y.d2p(b)]);
+            }""",
+            corners,
+        )
+        self.page.mouse.move(*pixels[0])
+        self.page.mouse.down()
+        for pixel in [*pixels[1:], pixels[0]]:
+            self.page.mouse.move(*pixel, steps=4)
+        self.page.mouse.up()
+        self.page.wait_for_selector("#selection p")
+        return self.settle()
+
+    def lit(self, chart):
+        """The hover names of the points that a chart shows as selected."""
+        return self.page.locator(f'[id="chart:{chart}"]').evaluate(
+            "node => node.data.flatMap(t => (t.selectedpoints ?? []).map(i => t.text[i]))"
+        )
+
+    def text(self, selector="#content"):
+        return " ".join(self.page.locator(selector).inner_text().split())
+
+    def table(self, key):
+        rows = self.page.locator(f'[id="table:{key}"] tbody tr').all()
+        return [
+            [" ".join(c.split()) for c in row.locator("th, td").all_inner_texts()] for row in rows
+        ]

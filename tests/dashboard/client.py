@@ -1,0 +1,50 @@
+"""The app's one callback, called as a browser would, for tests that need no browser."""
+
+import html
+import re
+from urllib.parse import urlsplit
+
+
+class Client:
+    def __init__(self, app, language="en"):
+        self.http, self.language = app.server.test_client(), language
+
+    def open(self, address, private="", action=None, argument=None, edited=()):
+        url = urlsplit(address)
+        request = {"path": url.path, "search": url.query, "private": private, "edited": edited}
+        if action:
+            request["action"] = {"name": action, "argument": argument}
+        response = self.http.post(
+            "/_dash-update-component",
+            json={
+                "output": "reply.data",
+                "outputs": {"id": "reply", "property": "data"},
+                "inputs": [{"id": "request", "property": "data", "value": request}],
+            },
+            headers={"Accept-Language": self.language},
+        )
+        assert response.status_code == 200
+        return Screen(response.json["response"]["reply"]["data"], len(response.data))
+
+
+class Screen:
+    def __init__(self, reply, size):
+        self.reply, self.size = reply, size
+        self.address = f"{reply['path']}?{reply['search']}"
+        self.parts = list(_components(reply["patches"][0][1]["children"]))
+        self.markup = " ".join(part.get("html", "") for part in self.parts)
+        self.text = " ".join(html.unescape(re.sub("<[^>]*>", " ", self.markup)).split())
+        self.tabs = re.findall(r'data-option="tab" value="([^"]*)"', self.markup)
+        self.figures = {part["id"][6:]: part["figure"] for part in self.parts if "figure" in part}
+        self.fields = {p["id"]["option"]: p for p in self.parts if isinstance(p.get("id"), dict)}
+        self.errors = {
+            name: part["error"] for name, part in self.fields.items() if part.get("error")
+        }
+        self.is_apology = any(part.get("id") == "apology" for part in self.parts)
+
+
+def _components(children):
+    for child in children if isinstance(children, list) else [children]:
+        if isinstance(child, dict):
+            yield child["props"]
+            yield from _components(child["props"].get("children"))
