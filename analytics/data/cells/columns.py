@@ -9,7 +9,14 @@ import polars as pl
 from analytics.data.cells import words
 from analytics.data.cells.dates import CENTURY_PIVOT, Dates
 from analytics.data.cells.missing import blanked, is_missing, is_placeholder, trimmed, unguarded
-from analytics.data.cells.numerals import SAMPLE, Numerals, other, plain_numbers, to_numbers
+from analytics.data.cells.numerals import (
+    SAMPLE,
+    Numerals,
+    other,
+    plain_numbers,
+    surely_decimal,
+    to_numbers,
+)
 from analytics.data.source import Answer, DateOrder, Mark, Options, Question, Reading
 from analytics.data.variable import Variable, unnamed
 from analytics.language import Text
@@ -121,7 +128,7 @@ class Table:
 
     def _usual_mark(self) -> Mark:
         cells = unnamed(pl.concat(self.cells.head(SAMPLE).get_columns()))
-        commas, points = (cells.str.contains(rf"^\s*-?[0-9]+[{m}][0-9]+\s*$").sum() for m in ",.")
+        commas, points = (cells.str.contains(surely_decimal(mark)).sum() for mark in ",.")
         return "," if commas > points else "."
 
     def _decimal(self, column: Distinct, mark: Mark, cell: str) -> Mark:

@@ -27,6 +27,11 @@ def other(mark: Mark) -> Mark:
     return "," if mark == "." else "."
 
 
+def surely_decimal(mark: str) -> str:
+    """A pattern for numbers in which this mark cannot be a thousands mark."""
+    return rf"^ *-?(0[{mark}][0-9]+|[0-9]+[{mark}]([0-9]{{1,2}}|[0-9]{{4,}})) *$"
+
+
 def plain_numbers(cells: pl.Series, point_is_decimal: bool) -> pl.Series | None:
     """The quick way, for a column that leaves no doubt. None sends it the careful way."""
     head = cells.head(SAMPLE).drop_nulls()
@@ -36,7 +41,7 @@ def plain_numbers(cells: pl.Series, point_is_decimal: bool) -> pl.Series | None:
     if not head.str.contains(f"[{mark}][0-9]").any():
         is_padded = (cells.str.starts_with("0") & (cells.str.len_bytes() > 1)).any()
         return None if is_padded else _cast(cells, ".", pl.Int64)
-    is_sure = head.str.contains(rf"^-?(0[{mark}]|[0-9]+[{mark}]([0-9]{{1,2}}|[0-9]{{4,}})$)").any()
+    is_sure = head.str.contains(surely_decimal(mark)).any()
     if not (is_sure or (mark == "." and point_is_decimal)):
         return None
     if mark == "," and cells.str.contains(".", literal=True).any():

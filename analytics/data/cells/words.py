@@ -29,7 +29,7 @@ def are_plain_names(cells: pl.Series) -> bool:
         return False
     is_tidy = cells.str.contains(r"^[A-Za-zÀ-ÿ].*[0-9A-Za-zÀ-ÿ]$").all()
     is_unique = cells.approx_n_unique() > 0.6 * cells.count()  # type: ignore[operator]
-    return is_tidy and is_unique and not is_missing(cells).any()
+    return bool(is_tidy and is_unique and not is_missing(cells).any())
 
 
 def truths(cells: pl.Series) -> pl.Series | None:

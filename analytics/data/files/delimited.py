@@ -125,7 +125,7 @@ def _fit(rows: list[list[str]]) -> float:
     lengths = Counter(len(row) for row in rows if len(row) > 1)
     if not lengths or (len(rows[0]) == 1 and lengths.total() < max(2, len(rows) / 5)):
         return 0
-    cells = [cell for row in rows for cell in row[:50]]
+    cells = [cell for row in rows[:50] for cell in row[:50]]
     mixed = sum(bool(re.search(f"[{_SEPARATORS}]", c)) and not _NUMBER.fullmatch(c) for c in cells)
     return max(lengths.values()) / len(rows) * (2 - mixed / len(cells))
 

@@ -1,14 +1,17 @@
 """The table in a grid of cells, without the blanks, totals and notes around it."""
 
+import math
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from analytics.arrays import Ints
+from analytics.arrays import Floats, Ints
 from analytics.data.cells.columns import Table
-from analytics.data.cells.missing import trimmed
 from analytics.data.dataset import Dataset
 from analytics.data.files.grid import Grid
 from analytics.data.files.header import Header, Top, top_of
@@ -63,7 +66,7 @@ def tabulate(grid: Grid, options: Options, limits: Limits, reading: Reading) -> 
 
 
 def _is_filled(cells: pl.Series) -> pl.Series:
-    return (trimmed(cells) != "").fill_null(False)
+    return cells.str.contains(r"\S").fill_null(False)
 
 
 def _filled_rows(cells: pl.DataFrame) -> Ints:
@@ -83,11 +86,11 @@ def _without_extras(top: Top, header: Header, rows: Ints) -> Ints:
     """Leave out, with a notice, what is no patient: totals, notes, and the header again."""
     grid = top.grid
     lead = int(top.is_filled[top.first :].any(axis=0).argmax())
-    first = grid.cells[:, lead].gather(rows)
-    extras = set(rows[first.str.contains(_SUBTOTAL).fill_null(False).to_numpy()].tolist())
+    first = grid.cells[:, lead]
+    extras = set(_where(first.str.contains(_SUBTOTAL), rows).tolist())
     if header.row >= 0 and top.holds_values.any():
         heading = grid.cells.row(header.row)
-        alike = rows[first.eq_missing(heading[lead]).to_numpy()]
+        alike = _where(first.eq_missing(heading[lead]), rows)
         for place in np.flatnonzero(top.holds_values):
             alike = alike[
                 grid.cells[:, int(place)].gather(alike).eq_missing(heading[place]).to_numpy()
@@ -114,6 +117,11 @@ def _without_extras(top: Top, header: Header, rows: Ints) -> Ints:
     return rows[~np.isin(rows, list(extras))]
 
 
+def _where(flags: pl.Series, rows: Ints) -> Ints:
+    found = flags.arg_true().to_numpy().astype(np.intp)
+    return found[rows[np.searchsorted(rows, found).clip(max=len(rows) - 1)] == found]
+
+
 def _is_footer(top: Top, row: int, above: Ints, is_apart: bool) -> bool:
     cells = {p: c.strip() for p, c in enumerate(top.grid.cells.row(row)) if c and c.strip()}
     place, label = next(iter(cells.items()))
@@ -127,19 +135,20 @@ def _is_footer(top: Top, row: int, above: Ints, is_apart: bool) -> bool:
         column = top.grid.cells[:, place].gather(above)
         is_new = not (column == label).any()
         is_among_names = len(used) > 1 and len(above) > 2 and column.n_unique() == len(above)
-        return is_new and bool(is_out_of_place or is_among_names or _adds_up(top, cells, above))
+        adds_up = chain(_totals(top, cells, above, np.sum), _totals(top, cells, above, np.mean))
+        return is_new and bool(is_out_of_place or is_among_names or any(adds_up))
     is_unnamed = place > used[0] and top.holds_values[list(cells)].all()
-    return bool(is_unnamed) and len(above) > 2 and _adds_up(top, cells, above, least=len(cells))
+    return bool(is_unnamed) and len(above) > 2 and all(_totals(top, cells, above, np.sum))
 
 
-def _adds_up(top: Top, cells: dict[int, str], above: Ints, least: int = 1) -> bool:
-    """Whether enough of these cells are the sum or the mean of their column."""
-    matches = 0
+def _totals(
+    top: Top, cells: dict[int, str], above: Ints, summary: Callable[[Floats], Any]
+) -> Iterator[bool]:
+    """For each cell, whether it is this summary of the column above it."""
     for place, cell in cells.items():
         column = pl.concat([pl.Series([cell]), top.grid.cells[:, place].gather(above)])
         plain = column.str.replace_all(r"\s", "").str.replace(",", ".", literal=True)
         values = plain.cast(pl.Float64, strict=False).fill_nan(None).to_numpy()
         last, others = values[0], values[1:][np.isfinite(values[1:])]
-        if len(others) > 1 and last not in others:
-            matches += any(np.isclose([others.sum(), others.mean()], last, rtol=1e-4, atol=0))
-    return matches >= least
+        is_telling = len(others) > 1 and last not in others
+        yield is_telling and math.isclose(summary(others), last, rel_tol=1e-4)

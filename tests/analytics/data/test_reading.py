@@ -62,6 +62,7 @@ def test_what_surrounds_a_table_leaves_it_the_same(text, notice):
         "id,na,k\n1,haemolysed,not done\n2,140,4.1\n3,138,3.9\n",
         "sex,na,k\nfemale,haemolysed,not done\nmale,140,4.1\nfemale,138,3.9\n",
         "id,a,b\n1,,\n2,,5\n3,4,6\n",
+        "crp,age\n1.5,40\n2.5,50\n3.5,63\n,51\n",
     ],
 )
 def test_a_patient_is_not_taken_for_a_total_or_a_heading(text):
