@@ -16,6 +16,7 @@ from analytics.data.variable import Kind, Variable
 from analytics.messages import InputError, Notice
 
 _READERS = {"spss": "read_sav", "stata": "read_dta", "sas": "read_sas7bdat", "xport": "read_xport"}
+_XPORT_RECORD = 80
 
 
 def read_parquet(content: bytes, options: Options, limits: Limits, reading: Reading) -> Dataset:
@@ -47,6 +48,8 @@ def read_labelled(content: bytes, options: Options, limits: Limits, reading: Rea
                 "The text in this file cannot be decoded. Choose its encoding.", option="encoding"
             ) from None
 
+    if reading.format == "xport" and len(content) % _XPORT_RECORD:
+        raise damaged_file()  # it has no row count, so a cut file would just give fewer rows
     with_codes = {"user_missing": True} if reading.format == "spss" else {}
     _, declared = load(metadataonly=True, output_format="dict", **with_codes)
     limits.check_shape(declared.number_rows or 0, declared.number_columns)

@@ -120,3 +120,11 @@ def test_parquet():
     assert analytics.read(file.getvalue()).frame.rows() == [(1.5, 2.5), (None, 3)]
     with pytest.raises(analytics.InputError, match="limit"):
         analytics.read(file.getvalue(), limits=analytics.Limits(rows=1))
+
+
+def test_a_sas_transport_file_cut_short_is_refused(tmp_path):
+    pyreadstat.write_xport(pl.DataFrame({"age": [45.0] * 30}), tmp_path / "a.xpt")
+    content = (tmp_path / "a.xpt").read_bytes()
+    assert analytics.read(content).frame.height == 30
+    with pytest.raises(analytics.InputError, match="damaged"):
+        analytics.read(content[:-24])
