@@ -18,6 +18,7 @@ from werkzeug.wrappers import Request
 from analytics.language import LANGUAGES, speaking
 from dashboard.state.services import Services
 from dashboard.state.workspace import Workspace
+from dashboard.transfers import transfers
 
 COOKIE = "covaria"
 PLOTLY = f"/vendor/plotly-{version('plotly')}.min.js"
@@ -56,6 +57,7 @@ def create_server(services: Services) -> flask.Flask:
         script = files("plotly") / "package_data" / "plotly.min.js"
         return flask.send_file(str(script), max_age=_YEAR)
 
+    server.register_blueprint(transfers(lambda: current_workspace(services)))
     return server
 
 
