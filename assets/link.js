@@ -11,10 +11,12 @@
   let serial = 0;
   let waiting = false;
   let outdated = false;
+  let refresh; // the timer that follows a running job
   let lastEdit = {};
   const values = new Map(); // of the controls, as last set by either side
 
   function send() {
+    clearTimeout(refresh);
     outdated = waiting;
     if (waiting) return;
     waiting = true;
@@ -84,6 +86,7 @@
     typed = new URLSearchParams(reply.private);
     sessionStorage.setItem(reply.path, reply.search);
     document.title = reply.title;
+    if (reply.refresh) refresh = setTimeout(send, reply.refresh);
     document.body.classList.remove("busy", "offline");
   }
 

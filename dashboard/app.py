@@ -1,8 +1,6 @@
 """The Dash app: one callback draws the page asked for, and sends what changed."""
 
-import logging
 from pathlib import Path
-from traceback import format_tb
 from typing import Any
 from urllib.parse import urlencode
 
@@ -12,16 +10,15 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, _dash_renderer, d
 from dash.development.base_component import Component
 
 from analytics import InputError
-from analytics.language import language, tr
+from analytics.language import language
 from dashboard.components import shell
+from dashboard.faults import report
 from dashboard.pages import NAVIGATION, page_at
 from dashboard.patches import patches
 from dashboard.server import create_server, current_workspace
 from dashboard.settings import Settings
 from dashboard.state.services import Services
 from dashboard.visit import Visit, parse_query
-
-log = logging.getLogger("covaria")
 
 # A wheel carries the assets inside the package; a checkout has them beside it.
 ASSETS = next(p / "assets" for p in Path(__file__).parents[:2] if (p / "assets").is_dir())
@@ -81,7 +78,7 @@ def respond(visit: Visit, action: tuple[str, Any] | None, shown: dict[str, Any])
         except InputError as error:
             visit.say(str(error), is_problem=True)
         except Exception as error:
-            visit.say(_report(error), is_problem=True)
+            visit.say(report(error), is_problem=True)
         content = _draw(visit)
     page = page_at(visit.path)
     changes, digests = patches(html.Div(shell.frame(page, content, NAVIGATION), id="root"), shown)
@@ -117,10 +114,4 @@ def _draw(visit: Visit) -> Component:
     except InputError as error:
         return shell.apology(str(error))
     except Exception as error:
-        return shell.apology(_report(error))
-
-
-def _report(error: Exception) -> str:
-    # An exception's own message can quote a patient's value, so only its place is logged.
-    log.error("%s\n%s", type(error).__name__, "".join(format_tb(error.__traceback__)))
-    return tr("Something went wrong on our side. Your data are safe: go back, or try again.")
+        return shell.apology(report(error))

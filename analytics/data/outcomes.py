@@ -16,6 +16,11 @@ from analytics.messages import InputError, Notice
 
 Levels = Level | Sequence[Level] | None
 
+UNITS_IN_A_YEAR = {
+    unit: count
+    for count, units in ((365.25, "d day days j jour jours"), (12, "month months mois"))
+    for unit in units.split()
+}
 _SAYS_CENSORED = re.compile(r"censor|censur|(?<![a-z])(cens|cnsr)(?![a-z])", re.IGNORECASE)
 _MARKS = r"^>\s*|\s*[*+]$"
 
@@ -52,12 +57,31 @@ def event_of(data: Dataset, column: str, event: Levels, option: str) -> Event:
     return _event(data.factor(column, option), event)
 
 
+def same_event(data: Dataset, study: Dataset, column: str, event: Sequence[Level]) -> Event:
+    """The study's event in other data, which must code the outcome as the study did."""
+    known, found = study.factor(column), data.factor(column, "columns")
+    places = [known.code(level, "columns") for level in found.levels]
+    counted = [
+        level for level, i in zip(found.levels, places, strict=True) if known.levels[i] in event
+    ]
+    if not counted:
+        raise InputError(
+            "No row of the other data has the event in {column}.", option="columns", column=column
+        )
+    return _event(found, counted)
+
+
 def usual_event(data: Dataset, column: str) -> tuple[Level, ...]:
     """What counts as the event unless the user says otherwise. Empty if they must say."""
     try:
         return event_of(data, column, None, "event").levels
     except InputError:
         return ()
+
+
+def has_marks(column: pl.Series) -> bool:
+    """Whether some cells read as censored times, such as `25*`."""
+    return column.dtype == pl.String and column.str.contains(r"^>\s*\d|\d\s*[*+]$").any()
 
 
 def follow_up_columns(time: str, status: str | None, start: str | None) -> dict[str, list[str]]:
@@ -144,7 +168,7 @@ def _described(factor: Factor, names: list[str]) -> Text:
 def _durations(data: Dataset, time: str, start: str | None) -> Floats:
     end = data.frame[time]
     if start is None and not end.dtype.is_temporal():
-        if end.dtype == pl.String and end.str.contains(_MARKS).any():
+        if has_marks(end):
             raise InputError(
                 "{column} has marked times, such as “{cell}”. Leave the status empty to read "
                 "them as censored.",
@@ -179,7 +203,7 @@ def _durations(data: Dataset, time: str, start: str | None) -> Floats:
 
 def _marked_times(data: Dataset, time: str) -> FollowUp:
     column = data.frame[time]
-    if column.dtype != pl.String or not column.str.contains(_MARKS).any():
+    if not has_marks(column):
         raise InputError(
             "Choose the status column: {column} has no censoring marks such as 25*.",
             option="status",

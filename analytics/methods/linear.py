@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from analytics.arrays import Floats
+from analytics.data.dataset import Dataset
 from analytics.language import Text
 from analytics.lazy import lazy
 from analytics.messages import InputError
@@ -14,11 +15,13 @@ from analytics.methods.regression.request import Options, Request
 from analytics.methods.regression.result import Regression
 from analytics.numerics.basis import quadratic_forms, weighted_gram
 from analytics.numerics.design import Term, term_name
+from analytics.numerics.families.family import Family
 from analytics.numerics.families.gaussian import Gaussian
 from analytics.numerics.fitting import Fit
 from analytics.numerics.inference import Test, f_test, wald_columns, wald_test
 from analytics.numerics.normality import Normality, shapiro_wilk
 from analytics.numerics.smoothing import normal_quantiles
+from analytics.prediction.judges import Judge, MeanJudge
 from analytics.prediction.models import LinearModel
 from analytics.prediction.selection import Selection
 from analytics.prediction.subsets import best_subsets
@@ -160,6 +163,16 @@ class Linear(Regression):
             aic=deviance + 2 * df,
             bic=deviance + np.log(n) * df,
         )
+
+    def judge(self, horizon: float | None) -> Judge:
+        return MeanJudge()
+
+    def outcome_in(self, data: Dataset) -> Family:
+        return Gaussian(data.numbers(self.outcome, "columns"))
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        return [self.outcome]
 
     @lazy
     def model(self) -> LinearModel:

@@ -8,7 +8,8 @@ import polars as pl
 from scipy import special
 
 from analytics.arrays import Floats
-from analytics.data.outcomes import Event, Levels, event_of
+from analytics.data.dataset import Dataset
+from analytics.data.outcomes import Event, Levels, event_of, same_event
 from analytics.language import Text
 from analytics.lazy import lazy
 from analytics.messages import InputError
@@ -17,8 +18,11 @@ from analytics.methods.regression.result import LikelihoodRegression
 from analytics.numerics import risk_measures
 from analytics.numerics.basis import quadratic_forms
 from analytics.numerics.families.binomial import Binomial, Firth
+from analytics.numerics.families.family import Family
 from analytics.numerics.fitting import Fit
 from analytics.numerics.profile import profile_columns
+from analytics.prediction.evaluation import Evaluation
+from analytics.prediction.judges import Judge, RiskJudge, Scored
 from analytics.prediction.models import LogisticModel
 from analytics.result import frame, stat, table
 
@@ -109,14 +113,35 @@ class Logistic(LikelihoodRegression):
 
     @table
     def calibration(self) -> pl.DataFrame:
-        groups = risk_measures.calibration(self.event.happened, self.risk, self.request.confidence)
-        return frame(groups)
+        return self._on_own_rows.calibration
+
+    @table
+    def calibration_curve(self) -> pl.DataFrame:
+        return self._on_own_rows.curve
+
+    @lazy
+    def _on_own_rows(self) -> Evaluation:
+        own = Scored(self.fit.sample.family, self.fit.lead, self.fit.index)
+        return Evaluation(self.data, (), RiskJudge(), own, own, self.request.confidence)
 
     def classify(self, threshold: float = 0.5) -> dict[str, Any]:
         """Counts and rates when a risk of `threshold` or more is called positive."""
         if not 0 <= threshold <= 1:
             raise InputError("The threshold is a risk, between 0 and 1.", option="threshold")
         return risk_measures.classification(self.event.happened, self.risk >= threshold)
+
+    def decision_curve(self) -> pl.DataFrame:
+        return self._on_own_rows.decision
+
+    def judge(self, horizon: float | None) -> Judge:
+        return RiskJudge()
+
+    def outcome_in(self, data: Dataset) -> Family:
+        return Binomial(same_event(data, self.data, self.outcome, self.event.levels).happened)
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        return [self.outcome]
 
     @lazy
     def model(self) -> LogisticModel:

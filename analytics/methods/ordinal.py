@@ -17,11 +17,14 @@ from analytics.lazy import lazy
 from analytics.messages import InputError
 from analytics.methods.regression.request import Options, Request
 from analytics.methods.regression.result import LikelihoodRegression, test_columns
-from analytics.numerics.design import Term
+from analytics.numerics.codings import Categorical
+from analytics.numerics.design import Term, patient_values
 from analytics.numerics.families.binomial import Binomial
 from analytics.numerics.families.cumulative import Cumulative
+from analytics.numerics.families.family import Family
 from analytics.numerics.inference import Test, chi2_test
 from analytics.numerics.newton import maximise, restrict
+from analytics.prediction.judges import GradeJudge, Judge
 from analytics.prediction.models import OrdinalModel
 from analytics.result import frame, table
 
@@ -156,6 +159,25 @@ class Ordinal(LikelihoodRegression):
             x=x.ravel(),
             density=(special.expit(x - center) * special.expit(center - x)).ravel(),
         )
+
+    def judge(self, horizon: float | None) -> Judge:
+        return GradeJudge(tuple(self.cuts))
+
+    def outcome_in(self, data: Dataset) -> Family:
+        known = self.categories
+        codes = patient_values(data, Categorical(known.variable, known.levels, 0))
+        if len(np.unique(codes)) < len(known.levels):
+            raise InputError(
+                "The other data need every category of {column}: {levels}.",
+                option="columns",
+                column=known.variable.name,
+                levels=known.names,
+            )
+        return Cumulative(codes)
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        return [self.categories.variable.name]
 
     @lazy
     def model(self) -> OrdinalModel:

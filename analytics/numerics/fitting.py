@@ -67,6 +67,10 @@ class Fit:
     solution: Solution
 
     @property
+    def lead(self) -> Floats:
+        return self.solution.parameters[: self.sample.family.lead]
+
+    @property
     def slopes(self) -> Floats:
         return self.solution.parameters[self.sample.family.lead :]
 

@@ -10,6 +10,7 @@ from analytics.arrays import Floats
 
 MAX_ITERATIONS = 200
 _MAX_HALVINGS = 80
+_SLACK = 1e-9
 _VANISHED = 1e-5
 
 
@@ -30,22 +31,26 @@ class Optimum(NamedTuple):
     converged: bool = True
 
 
-def maximise(objective: Objective, start: Floats, guess: Floats, precise: bool = True) -> Optimum:
+def maximise(
+    objective: Objective, start: Floats, guess: Floats, precise: bool = True, slack: float = _SLACK
+) -> Optimum:
     """Newton's method with a line search, from `start` and a `guess` of the information there.
 
     While steps gain fast, BFGS updates stand in for the information. It is computed when they
-    slow down, and at the end. Without `precise`, only the log-likelihood is to be relied on.
+    slow down, and at the end. Without `precise`, it stops within about `slack` of the top
+    log-likelihood, and may leave the information as guessed.
     """
     with np.errstate(all="ignore"):
         x, at = start, objective(start)
         information, inverse = guess, invert(guess, guess)
         size = 1 + abs(at.log_likelihood)
-        tolerance = 1e-17 * size + (0 if precise else 1e-9)
+        tolerance = 1e-17 * size + (0 if precise else slack)
         previous = np.inf
         for _ in range(MAX_ITERATIONS):
             step = inverse @ at.gradient
             gain = float(step @ at.gradient)  # twice what the full step should add
             if at.information and (gain > previous / 10 or (precise and gain <= tolerance)):
+                tolerance = min(tolerance, 1e-17 * size + _SLACK)  # enough to show separation
                 information = at.information()
                 inverse = invert(information, guess)
                 step = inverse @ at.gradient

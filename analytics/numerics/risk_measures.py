@@ -1,12 +1,11 @@
-"""How well risks of a yes-or-no outcome tell patients apart, and match what happened."""
+"""How well risks of a yes-or-no outcome tell patients apart."""
 
 from typing import Any
 
 import numpy as np
 
-from analytics.arrays import Flags, Floats, Ints
+from analytics.arrays import Flags, Floats
 from analytics.numerics.concordance import Pairs, ranks
-from analytics.numerics.inference import critical_value
 
 
 def roc(y: Flags, risk: Floats) -> dict[str, Floats]:
@@ -47,28 +46,4 @@ def classification(y: Flags, positive: Flags) -> dict[str, Any]:
         "ppv": share(true_positive, false_positive),
         "npv": share(true_negative, false_negative),
         "accuracy": share(true_positive + true_negative, false_positive + false_negative),
-    }
-
-
-def risk_groups(risk: Floats) -> Ints:
-    """Tenths of risk, or fewer groups so that each has about 15 patients. Ties stay together."""
-    count = min(max(len(risk) // 15, 2), 10)
-    rank = ranks(risk)
-    cuts = np.quantile(rank, np.arange(1, count) / count, method="inverted_cdf")
-    return np.unique(np.searchsorted(cuts, rank), return_inverse=True)[1]
-
-
-def calibration(y: Flags, risk: Floats, confidence: float) -> dict[str, Any]:
-    """In each group of risk, the mean risk and the share with the event, with Wilson's interval."""
-    group = risk_groups(risk)
-    n, z = np.bincount(group), critical_value(confidence)
-    observed = np.bincount(group, y) / n
-    middle = (observed + z * z / (2 * n)) / (1 + z * z / n)
-    half = z * np.sqrt(observed * (1 - observed) / n + (z / (2 * n)) ** 2) / (1 + z * z / n)
-    return {
-        "n": n,
-        "predicted": np.bincount(group, risk) / n,
-        "observed": observed,
-        "ci_low": middle - half,
-        "ci_high": middle + half,
     }

@@ -64,19 +64,25 @@ class RiskSets:
             np.add.accumulate(part, out=part)
         return values
 
+    def concordance(self, index: Floats) -> float:
+        """For a sorted risk index. Half the work of `pairs`, which gives its error too."""
+        concordant, discordant, tied = (counts.sum() for counts in self._outlived(ranks(index)))
+        comparable = concordant + discordant + tied
+        return float((concordant + tied / 2) / comparable) if comparable else np.nan
+
     def pairs(self, index: Floats) -> Pairs:
         """Pairs in one stratum whose order of events is known, for a sorted risk index."""
-        rank, strata = ranks(index), self.strata
-        counts = np.zeros((3, len(rank)), dtype=np.intp)
-
-        # Each event against those who outlived it.
-        start, own = self.bounds[strata[self.events]], rank[self.events]
-        below, equal = count_in_ranges(rank, start, self.tie_start, own)
-        counts[:, self.events] = below, self.tie_start - start - below - equal, equal
-
+        rank = ranks(index)
         # Each patient against the events that they outlived.
         start = np.searchsorted(self.tie_start, np.arange(len(rank)), side="right")
-        stop = np.searchsorted(self.events, self.bounds[1:])[strata]
-        below, equal = count_in_ranges(own, start, stop, rank)
-        counts += stop - start - below - equal, below, equal
+        stop = np.searchsorted(self.events, self.bounds[1:])[self.strata]
+        below, equal = count_in_ranges(rank[self.events], start, stop, rank)
+        counts = np.array([stop - start - below - equal, below, equal])
+        counts[:, self.events] += self._outlived(rank)
         return Pairs(*counts)
+
+    def _outlived(self, rank: Ints) -> tuple[Ints, Ints, Ints]:
+        """For each event, how many of those who outlived it rank lower, higher and the same."""
+        start = self.bounds[self.strata[self.events]]
+        below, equal = count_in_ranges(rank, start, self.tie_start, rank[self.events])
+        return below, self.tie_start - start - below - equal, equal

@@ -1,4 +1,4 @@
-"""All that is done to a sample to reach a model, so that resampling can do it again."""
+"""All that is done to a sample to reach a regression, so that resampling can do it again."""
 
 from dataclasses import dataclass
 

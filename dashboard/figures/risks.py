@@ -11,7 +11,6 @@ from analytics.language import tr
 from dashboard.figures.style import (
     ACCENT,
     GREY,
-    MAIN,
     Plot,
     Trace,
     axis,
@@ -22,7 +21,6 @@ from dashboard.figures.style import (
     line,
     risk_axis,
     thinned,
-    whiskers,
 )
 
 _DIAGONAL = line([0, 1], [0, 1], GREY, width=1, dash="dash") | {"hoverinfo": "skip"}
@@ -37,17 +35,6 @@ def roc_plot(roc: pl.DataFrame, sensitivity: float, specificity: float) -> Plot:
     return Plot(
         figure(traces, risk_axis(tr("1 − specificity")), risk_axis(tr("Sensitivity")), height=380)
     )
-
-
-def calibration_plot(groups: pl.DataFrame, *curves: Trace) -> Plot:
-    observed = groups["observed"], groups["ci_low"], groups["ci_high"]
-    points = line(groups["predicted"], observed[0], MAIN, tr("Groups of similar risk")) | {
-        "mode": "markers",
-        "marker": {"color": MAIN, "size": 8},
-        "error_y": whiskers(*observed),
-    }
-    axes = risk_axis(tr("Predicted risk")), risk_axis(tr("Observed risk"))
-    return Plot(figure([_DIAGONAL, *curves, points], *axes, height=380))
 
 
 def stacked_plot(curves: Mapping[str, tuple[str, pl.DataFrame]], x_title: str) -> Plot:

@@ -12,12 +12,13 @@ from dashboard.components.blocks import Block, Chart, Facts, Fields, Row, Tab, T
 from dashboard.components.options import Options, is_measured
 from dashboard.components.table import Table, numbers, words
 from dashboard.components.view import View
-from dashboard.figures.regression import trend
-from dashboard.figures.risks import calibration_plot, roc_plot
+from dashboard.figures.risks import roc_plot
 from dashboard.figures.style import ACCENT, Plot, guide, line, risk_axis, thinned
+from dashboard.figures.validation import calibration_plot
 from dashboard.pages.regression import patient, summary, tabs
 from dashboard.pages.regression.options import event_option, predictor_options
 from dashboard.pages.regression.selection import selection_tab
+from dashboard.pages.regression.validation import validation_tab
 from dashboard.pages.regression.wording import Wording
 
 
@@ -53,6 +54,7 @@ def present(view: View) -> Iterator[Block]:
             Tab("roc", tr("ROC and calibration"), lambda: _performance(view, say, fit)),
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, rows), saved),
             selection_tab(fit, say.terms, "χ²", say.criterion),
+            validation_tab(view, say),
             tabs.comparison_tab(view, say, ANALYSIS, fit_of),
         ]
     )
@@ -129,8 +131,9 @@ def _performance(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
         bounds=interval(number(fit.stats["c_low"], 3), number(fit.stats["c_high"], 3)),
     )
     roc = roc_plot(fit.tables["roc"], found["sensitivity"], found["specificity"])
+    curves = {"observed": tr("Smoothed")}
     calibration = calibration_plot(
-        fit.tables["calibration"], trend(fit.risk, fit.event.happened, robust=False)
+        fit.tables["calibration_curve"], curves, fit.tables["calibration"]
     )
     caveat = tr("On the patients that the model was fitted to, so it flatters the model.")
     yield Row(

@@ -18,6 +18,7 @@ from dashboard.figures.style import colour, guide
 from dashboard.pages.regression import patient, summary, tabs
 from dashboard.pages.regression.options import predictor_options
 from dashboard.pages.regression.selection import selection_tab
+from dashboard.pages.regression.validation import validation_tab
 from dashboard.pages.regression.wording import Wording
 
 
@@ -63,6 +64,7 @@ def present(view: View) -> Iterator[Block]:
             Tab("odds", tr("Proportional odds"), lambda: _proportional_odds(say, fit)),
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, rows), saved),
             selection_tab(fit, say.terms, "χ²", say.criterion),
+            validation_tab(view, say),
             tabs.comparison_tab(view, say, ANALYSIS, fit_of),
         ]
     )

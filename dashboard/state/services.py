@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from dashboard.settings import Settings
 from dashboard.state.cache import Cache
+from dashboard.state.jobs import Jobs
 from dashboard.state.store import FileStore
 
 
@@ -12,7 +13,8 @@ class Services:
     settings: Settings
     store: FileStore
     cache: Cache
+    jobs: Jobs
 
     @classmethod
     def start(cls, settings: Settings) -> "Services":
-        return cls(settings, FileStore(settings.folder), Cache(settings.cache_bytes))
+        return cls(settings, FileStore(settings.folder), Cache(settings.cache_bytes), Jobs())

@@ -10,16 +10,20 @@ import polars as pl
 from scipy import special
 
 from analytics.arrays import Floats
+from analytics.data.dataset import Dataset
 from analytics.data.factor import Factor
-from analytics.data.outcomes import FollowUp
-from analytics.language import Text
+from analytics.data.outcomes import UNITS_IN_A_YEAR, FollowUp, follow_up, same_event
+from analytics.language import Text, exact, tr
 from analytics.lazy import lazy
 from analytics.messages import InputError
 from analytics.methods.regression.result import LikelihoodRegression, test_columns
 from analytics.numerics.codings import Categorical
+from analytics.numerics.design import patient_values
+from analytics.numerics.families.family import Family
 from analytics.numerics.families.hazards import Hazards, Risks
 from analytics.numerics.inference import Test, wald_test
 from analytics.numerics.product_limit import ProductLimit
+from analytics.prediction.judges import SurvivalJudge
 from analytics.prediction.models import Baseline, CoxModel
 from analytics.result import frame, stat, table
 
@@ -137,6 +141,67 @@ class Cox(LikelihoodRegression):
         """Survival by patient, then time: null past the follow-up. By default, whole curves."""
         return self.model.predict(patients, times)
 
+    @property
+    def time_unit(self) -> str:
+        return (
+            tr("days")
+            if self.columns["start"]
+            else self.data.variables[str(self.columns["time"])].unit
+        )
+
+    @lazy
+    def usual_horizons(self) -> list[float]:
+        """Up to three round times, in whole years where the unit is known, within the follow-up."""
+        last, year = (
+            np.quantile(self.follow_up.time, 0.9),
+            UNITS_IN_A_YEAR.get(self.time_unit.lower()),
+        )
+        times = np.floor(np.array([1, 2, 5, 10]) * (year or np.inf))
+        if not (times <= last).any():
+            times = np.outer(10.0 ** np.arange(-9, 10), [1, 2, 5]).ravel()
+        return [float(f"{round_time:.6g}") for round_time in times[times <= last][-3:]]
+
+    def decision_curve(self, horizon: float | None = None) -> pl.DataFrame:
+        judge = self.judge(horizon)
+        risk = 1 - self.predict(self.data, [judge.horizon or 0])["survival"].to_numpy()
+        return frame(judge.observed(self.family)[0].net_benefit(risk))
+
+    def judge(self, horizon: float | None) -> SurvivalJudge:
+        if self.follow_up.competing.any():
+            return SurvivalJudge(None)
+        if horizon is None:
+            horizon = (self.usual_horizons or [0.0])[-2:][0]
+        last = min(baseline.last_time for baseline in self._baselines)
+        if not 0 < horizon <= last:
+            raise InputError(
+                "The horizon must be above 0 and within the follow-up, which ends at {last}.",
+                option="horizon",
+                last=exact(float(f"{last:.6g}")),
+            )
+        return SurvivalJudge(horizon)
+
+    def outcome_in(self, data: Dataset) -> Family:
+        time, status, start = (self.columns[option] for option in ("time", "status", "start"))
+        event, ended = self.follow_up.event.levels, None
+        if status:
+            event = same_event(data, self.data, status, event).levels
+            is_censored = ~self.follow_up.event.happened & ~self.follow_up.competing
+            ended = list(set(self.data.frame[status].filter(is_censored)) & set(data.frame[status]))
+        followed = follow_up(data, str(time), status, event, ended, start)
+        strata = patient_values(data, self._strata_coding) if self._strata_coding else None
+        return Hazards(followed.time, followed.event.happened, strata, self.family.efron)
+
+    @property
+    def _strata_coding(self) -> Categorical | None:
+        return Categorical(self.strata.variable, self.strata.levels, 0) if self.strata else None
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        return [
+            *filter(None, self.columns.values()),
+            *([self.strata.variable.name] if self.strata else []),
+        ]
+
     @lazy
     def model(self) -> CoxModel:
         if self.follow_up.competing.any():
@@ -145,5 +210,4 @@ class Cox(LikelihoodRegression):
                 "Use the cumulative incidence curves.",
                 option="censored",
             )
-        strata = Categorical(self.strata.variable, self.strata.levels, 0) if self.strata else None
-        return CoxModel(*self.model_fields, strata, self._baselines)
+        return CoxModel(*self.model_fields, self._strata_coding, self._baselines)

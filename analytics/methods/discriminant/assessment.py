@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from analytics.arrays import Floats, Ints
 from analytics.data.dataset import Dataset
-from analytics.data.frames import as_dataset
 from analytics.language import Text
 from analytics.messages import InputError, Notice
 from analytics.methods.discriminant.classifier import Classifier
@@ -78,9 +76,7 @@ class CrossValidation(Assessment):
         return frame(term=list(self.kept), folds=counts, share=counts / self.folds)
 
 
-def evaluate(classifier: Classifier, data: Any) -> Assessment:
-    columns = [classifier.group.variable.name, *classifier.design.codings]
-    used = as_dataset(data).complete({"patients": columns})
+def evaluate(classifier: Classifier, used: Dataset) -> Assessment:
     predicted = choose(classifier.rule.scores(classifier.locate(used)), classifier.priors)
     confusion = Confusion(classifier.names, patient_values(used, classifier.group), predicted)
     return Assessment(used, used.notices, confusion, classifier.priors)

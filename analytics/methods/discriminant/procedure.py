@@ -12,6 +12,7 @@ from analytics.methods.discriminant.sample import Sample
 from analytics.methods.discriminant.trial import Method, Trial
 from analytics.methods.discriminant.wilks_scorer import WilksScorer
 from analytics.numerics.design import Design, Term, Values
+from analytics.prediction.bootstrap import Draw, Replicate
 from analytics.prediction.selection import Path, Selection
 
 
@@ -46,15 +47,36 @@ class Procedure:
         """The groups given to these rows by a rule made from the others, and its variables."""
         group = replace(self.group, codes=self.group.codes[~rows])
         training = replace(self, values=self._values(~rows), group=group)
-        design, count = training.select()[0], int(rows.sum())
+        return training._assign(self._values(rows), int(rows.sum()))
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.candidates.terms
+
+    def replicate(self, draw: Draw) -> Replicate | None:
+        """The error of a rule made from a resample, on that resample and on the study."""
+        rows, codes = draw(), self.group.codes
+        training = replace(
+            self, values=self._values(rows), group=replace(self.group, codes=codes[rows])
+        )
+        if not training.group.counts.all():
+            return None
+        groups, terms = training._assign(self.values, len(codes))
+        wrong = groups != codes
+        if (groups == UNCLASSIFIED).any():
+            return None
+        return Replicate({"error": wrong[rows].mean()}, {"error": wrong.mean()}, terms)
+
+    def _assign(self, values: Values, count: int) -> tuple[Ints, tuple[Term, ...]]:
+        design = self.select()[0]
         if not design.terms:
             return np.full(count, self.priors.argmax()), ()
         try:
-            trial = training.fit(design)
+            trial = self.fit(design)
         except InputError:
             return np.full(count, UNCLASSIFIED), design.terms
-        points = trial.sample.space.locate(design.matrix(self._values(rows), count))
+        points = trial.sample.space.locate(design.matrix(values, count))
         return choose(trial.rule.scores(points), self.priors), design.terms
 
-    def _values(self, rows: Flags) -> Values:
+    def _values(self, rows: Flags | Ints) -> Values:
         return {name: values[rows] for name, values in self.values.items()}

@@ -1,6 +1,6 @@
 """The statistics and tables of a discriminant analysis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,8 @@ from analytics.methods.discriminant.sample import Sample
 from analytics.methods.discriminant.trial import METHODS, Method, Trial
 from analytics.numerics.inference import wald_columns
 from analytics.numerics.scoring import Score
+from analytics.prediction.bootstrap import Progress, Validation, bootstrap
+from analytics.prediction.evaluation import matched
 from analytics.prediction.selection import Path
 from analytics.result import frame, stat, table
 
@@ -65,9 +67,16 @@ class Discriminant(GroupDifferences):
     def coordinates(self, patients: Any) -> pl.DataFrame:
         return self.classifier.coordinates(patients)
 
-    def evaluate(self, data: Any) -> Assessment:
+    def evaluate(self, data: Any, columns: Mapping[str, str] | None = None) -> Assessment:
         """Apply the rule to a second data set, whose groups are known."""
-        return evaluate(self.classifier, data)
+        needed = [self.classifier.group.variable.name, *self.classifier.design.codings]
+        return evaluate(self.classifier, matched(data, self.data, needed, columns))
+
+    def validate(
+        self, resamples: int = 200, seed: int = 1, progress: Progress | None = None
+    ) -> Validation:
+        """The bootstrap of the whole procedure, selection included."""
+        return bootstrap(self.data, self.procedure, resamples, seed, progress)
 
     def cross_validate(
         self, folds: int = 10, seed: int = 1, progress: Callable[[float], None] | None = None

@@ -10,7 +10,7 @@ import numpy as np
 from analytics.arrays import Ints
 from analytics.data.dataset import Dataset
 from analytics.data.frames import as_dataset
-from analytics.data.outcomes import Levels, follow_up, follow_up_columns
+from analytics.data.outcomes import UNITS_IN_A_YEAR, Levels, follow_up, follow_up_columns
 from analytics.language import Text
 from analytics.messages import InputError, Notice
 from analytics.methods.kaplan_meier.curves import Curve
@@ -21,7 +21,6 @@ from analytics.numerics.product_limit import ProductLimit
 from analytics.numerics.risk_sets import distinct_times
 
 _LONGER_UNITS = {"months": (365.25 / 12, Text("months")), "years": (365.25, Text("years"))}
-_DAYS = ("", "d", "day", "days", "j", "jour", "jours")
 
 
 def kaplan_meier(
@@ -111,7 +110,7 @@ def _unit(
         return 1, declared if start is None else Text("days")
     if days_as not in _LONGER_UNITS:
         raise InputError("Days can be shown as months or years.", option="days_as")
-    if declared.lower() not in _DAYS:
+    if declared and UNITS_IN_A_YEAR.get(declared.lower()) != UNITS_IN_A_YEAR["days"]:
         raise InputError(
             "{column} is in {unit}, and only days can be converted. Keep its own unit.",
             option="days_as",

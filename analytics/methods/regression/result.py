@@ -1,5 +1,6 @@
 """The statistics and tables of every regression."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import log
 from typing import Any, ClassVar
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from analytics.arrays import Floats
+from analytics.data.dataset import Dataset
 from analytics.lazy import lazy
 from analytics.messages import InputError
 from analytics.methods.regression.effects import Profiles
@@ -15,10 +17,15 @@ from analytics.methods.regression.request import Request
 from analytics.numerics.basis import quadratic_forms
 from analytics.numerics.concordance import Pairs
 from analytics.numerics.design import Design, Term, term_name
+from analytics.numerics.families.family import Family
 from analytics.numerics.fitting import Fit
 from analytics.numerics.inference import Test, critical_value, wald_columns, wald_test
+from analytics.prediction.bootstrap import Progress, Validation, bootstrap
+from analytics.prediction.evaluation import Evaluation, matched
+from analytics.prediction.judges import Judge
 from analytics.prediction.models import Equation, Model
 from analytics.prediction.procedure import Procedure
+from analytics.prediction.refits import Refits
 from analytics.prediction.scope import Scope
 from analytics.prediction.selection import Path
 from analytics.result import Result, frame, stat, table
@@ -135,6 +142,38 @@ class Regression(Result):
         """For new patients: a data frame, or a dict of lists, with the predictors as columns."""
         return self.model.predict(patients)
 
+    def validate(
+        self,
+        resamples: int = 200,
+        seed: int = 1,
+        horizon: float | None = None,
+        progress: Progress | None = None,
+    ) -> Validation:
+        """The bootstrap of the whole procedure, selection included."""
+        self.refuse_separation()
+        refits = Refits(self.procedure, self.fit, self.judge(horizon))
+        return bootstrap(self.data, refits, resamples, seed, progress)
+
+    def evaluate(
+        self, data: Any, columns: Mapping[str, str] | None = None, horizon: float | None = None
+    ) -> Evaluation:
+        """The model on other patients. `columns` gives their names for the study's columns."""
+        self.refuse_separation()
+        other = matched(data, self.data, [*self.outcome_columns, *self.design.codings], columns)
+        family = self.outcome_in(other)
+        return Evaluation.of(other, family, self.fit, self.judge(horizon), self.request.confidence)
+
+    def judge(self, horizon: float | None) -> Judge:
+        raise NotImplementedError
+
+    def outcome_in(self, data: Dataset) -> Family:
+        """The outcome of other patients, coded as the study's."""
+        raise NotImplementedError
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        raise NotImplementedError
+
     def effect_curve(self, name: str) -> pl.DataFrame:
         """The effect along one predictor, against its typical value, with the others at theirs."""
         sweep = self.profiles.sweep(name)
@@ -168,16 +207,19 @@ class Regression(Result):
     def model(self) -> Model:
         raise NotImplementedError
 
-    @property
-    def model_fields(self) -> tuple[Equation, Scope, float]:
-        fit = self.fit
-        if fit.is_separated:
+    def refuse_separation(self) -> None:
+        if self.fit.is_separated:
             raise InputError(
                 "This model makes no prediction, because of separation by {columns}. "
                 "Merge levels, or drop the term.",
                 option="predictors",
-                columns=fit.separating_terms(),
+                columns=self.fit.separating_terms(),
             )
+
+    @property
+    def model_fields(self) -> tuple[Equation, Scope, float]:
+        self.refuse_separation()
+        fit = self.fit
         basis, solution = fit.basis, fit.solution
         equation = Equation(
             self.design, basis.center, basis.transform, solution.parameters, solution.covariance

@@ -8,6 +8,7 @@ from scipy import special
 
 from analytics.arrays import Flags, Floats, Ints
 from analytics.numerics.basis import weighted_gram
+from analytics.numerics.concordance import ranks
 from analytics.numerics.families.family import Likelihood, with_lead
 from analytics.numerics.newton import Evaluation, Objective, Optimum, maximise
 
@@ -27,7 +28,6 @@ def logistic_terms(against: Floats) -> tuple[float, Floats, Floats]:
 @dataclass(frozen=True, eq=False)
 class Binomial(Likelihood):
     y: Flags
-    offset: Floats | None = None
 
     @property
     def outcome(self) -> Floats:
@@ -35,6 +35,12 @@ class Binomial(Likelihood):
 
     def take(self, rows: Ints) -> Self:
         return replace(self, y=self.y[rows])
+
+    def concordance(self, index: Floats) -> float:
+        rank = ranks(index)
+        without = np.bincount(rank, ~self.y)
+        wins = (without.cumsum() - without / 2)[rank] @ self.y
+        return float(wins / (without.sum() * (len(rank) - without.sum())))
 
     def null(self, gram: Floats) -> Optimum:
         n, share = len(self.y), self.y.mean()
@@ -47,7 +53,7 @@ class Binomial(Likelihood):
 
         def evaluate(parameters: Floats) -> Evaluation:
             index = parameters[1:] @ z
-            index += parameters[0] if self.offset is None else parameters[0] + self.offset
+            index += parameters[0]
             log_likelihood, miss, hit = logistic_terms(np.multiply(index, sign, out=index))
             gradient = -_totals(z, miss * sign)
             return Evaluation(log_likelihood, gradient, lambda: _information(z, miss * hit))

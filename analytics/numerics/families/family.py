@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
-from scipy import linalg
 
 from analytics.arrays import Floats, Ints
 from analytics.numerics.basis import Basis
@@ -54,6 +53,14 @@ class Family(ABC):
         """The n of BIC."""
         return self.outcome.shape[-1]
 
+    @property
+    def has_variety(self) -> bool:
+        """Whether there is anything to explain."""
+        return bool(np.ptp(self.outcome))
+
+    def concordance(self, index: Floats) -> float:
+        return self.pairs(index).c
+
     def pairs(self, index: Floats) -> Pairs:
         """Concordance with an index given in the data's order."""
         return category_pairs(self.outcome.astype(np.intp), index)
@@ -63,6 +70,11 @@ class Family(ABC):
 
     @abstractmethod
     def solve(self, design: Design, basis: Basis, z: Floats) -> Solution: ...
+
+    @abstractmethod
+    def refit(self, z: Floats, start: Floats, guess: Floats) -> Floats | None:
+        """Only the parameters, to a hundredth of a standard error, from a nearby fit and its
+        information. None if there are no finite ones."""
 
 
 class Likelihood(Family):
@@ -91,10 +103,22 @@ class Likelihood(Family):
         settled = best.converged or flat.size > 0
         return Solution(best.parameters, covariance, best.log_likelihood, settled, flat, scorer)
 
+    def refit(self, z: Floats, start: Floats, guess: Floats) -> Floats | None:
+        objective = self.objective(z)
+        best = maximise(objective, start, guess, precise=False, slack=1e-3)
+        # Separation slows the search, which then replaces the guess.
+        is_suspect = best.information is not guess
+        if not best.converged or (is_suspect and unbounded_directions(objective, best, guess).size):
+            return None
+        return best.parameters
+
     def maximised(self, z: Floats, objective: Objective, null: Optimum) -> Optimum:
         return maximise(objective, null.parameters, null.information)
 
 
 def with_lead(lead: Floats, slopes: Floats) -> Floats:
     """Centred columns are orthogonal to the intercept, so the null information has two blocks."""
-    return linalg.block_diag(lead, slopes) if slopes.size else np.atleast_2d(lead)
+    count = len(np.atleast_1d(lead))
+    information = np.zeros((count + len(slopes), count + len(slopes)))
+    information[:count, :count], information[count:, count:] = lead, slopes
+    return information

@@ -23,6 +23,10 @@ class Gaussian(Family):
     def take(self, rows: Ints) -> Self:
         return type(self)(self.y[rows])
 
+    def refit(self, z: Floats, start: Floats, guess: Floats) -> Floats | None:
+        x = np.vstack([np.ones(len(self.y)), z])
+        return start + np.linalg.solve(x @ x.T, x @ (self.y - start @ x))
+
     def solve(self, design: Design, basis: Basis, z: Floats) -> Solution:
         n, mean, inverse = len(self.y), self.y.mean(), np.linalg.inv(basis.gram)
         residuals, slopes = self.y - mean, np.zeros(len(z))

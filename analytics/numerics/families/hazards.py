@@ -68,6 +68,13 @@ class Hazards(Likelihood):
     def sample_size(self) -> int:
         return len(self.sets.events)
 
+    @property
+    def has_variety(self) -> bool:
+        return bool(self.event.any())
+
+    def concordance(self, index: Floats) -> float:
+        return self.sets.concordance(index[self.order])
+
     def pairs(self, index: Floats) -> Pairs:
         return self.sets.pairs(index[self.order])
 

@@ -1,0 +1,15 @@
+"""Faults of the app's own."""
+
+import logging
+from traceback import format_tb
+
+from analytics.language import tr
+
+log = logging.getLogger("covaria")
+
+
+def report(error: Exception) -> str:
+    """Logs the fault, and returns what to tell the user."""
+    # An exception's own message can quote a patient's value, so only its place is logged.
+    log.error("%s\n%s", type(error).__name__, "".join(format_tb(error.__traceback__)))
+    return tr("Something went wrong on our side. Your data are safe: go back, or try again.")
