@@ -1,0 +1,155 @@
+"""The jobs of the engine's benchmark. Each goes from a data frame to its finished table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import lifelines
+import numpy as np
+import polars as pl
+import statsmodels.api as sm
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+import analytics
+
+X = [f"x{i}" for i in range(1, 21)]
+LARGE, SMALL = 100_000, 1_000
+
+
+def study(rows: int) -> pl.DataFrame:
+    """20 correlated predictors, half of which have an effect. Times are whole days, so they tie."""
+    rng = np.random.default_rng(rows)
+    x = rng.normal(size=(rows, 20)) + 0.7 * rng.normal(size=(rows, 1))
+    index = x[:, :10] @ np.linspace(-0.4, 0.5, 10)
+    latent = index + rng.logistic(size=rows)
+    lived, followed = rng.exponential(1000 * np.exp(-index)), rng.uniform(0, 3000, rows)
+    return pl.DataFrame(dict(zip(X, x.T.copy(), strict=True))).with_columns(
+        y=index + rng.normal(size=rows),
+        died=(latent > 0).astype(int),
+        grade=np.digitize(latent, [-1, 0, 1]),
+        days=np.ceil(np.minimum(lived, followed)),
+        status=(lived < followed).astype(int),
+        arm=rng.integers(2, size=rows),
+    )
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    rows: int
+    target: int
+    ours: Callable[[pl.DataFrame], Any]
+    in_r: Sequence[str]  # names in peers.R
+    in_python: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    tolerance: float = 1e-4
+
+
+def linear(data: pl.DataFrame, **options: Any) -> Any:
+    return analytics.linear(data, outcome="y", predictors=X, **options)
+
+
+def logistic(data: pl.DataFrame, **options: Any) -> Any:
+    return analytics.logistic(data, outcome="died", predictors=X, **options)
+
+
+def ordinal(data: pl.DataFrame) -> Any:
+    return analytics.ordinal(data, outcome="grade", predictors=X)
+
+
+def cox(data: pl.DataFrame, **options: Any) -> Any:
+    return analytics.cox(data, time="days", status="status", predictors=X, **options)
+
+
+def last_coefficient(fit: Callable[..., Any]) -> Callable[[pl.DataFrame], Any]:
+    return lambda data: fit(data).tables["coefficients"].select("estimate", "se").row(-1)
+
+
+def backward(fit: Callable[..., Any]) -> Callable[[pl.DataFrame], Any]:
+    def run(data: pl.DataFrame) -> list[bool]:
+        kept = (
+            fit(data, select="backward", criterion="aic").tables["coefficients"]["term"].to_list()
+        )
+        return [name in kept for name in X]
+
+    return run
+
+
+def corrected_c(fit: Callable[..., Any]) -> Callable[[pl.DataFrame], Any]:
+    return lambda data: fit(data).validate(200).tables["performance"]["corrected"][0]
+
+
+def pca(data: pl.DataFrame) -> float:
+    return abs(analytics.pca(data, variables=X).tables["rows"]["PC1"][0])
+
+
+def kaplan_meier(data: pl.DataFrame) -> tuple[float, float]:
+    fit = analytics.kaplan_meier(data, time="days", status="status", group="arm")
+    return fit.tables["curve"]["survival"][100], fit.stats["logrank"]
+
+
+def discriminant(data: pl.DataFrame) -> int:
+    table = analytics.discriminant(data, group="grade", variables=X).tables["classification"]
+    return table.filter(pl.col("actual") == pl.col("predicted"))["leave_one_out"].sum()  # type: ignore[return-value]
+
+
+def by_statsmodels(model: Any, outcome: str, **settings: Any) -> Callable[[Any], Any]:
+    def run(data: Any) -> tuple[float, float]:
+        fit = model(data[outcome], sm.add_constant(data[X])).fit(**settings)
+        return fit.params.iloc[-1], fit.bse.iloc[-1]
+
+    return run
+
+
+def logistic_by_scikit_learn(data: Any) -> tuple[float, float]:
+    """It gives no standard error, so that takes one more cross-product."""
+    fit = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-6).fit(
+        data[X], data["died"]
+    )
+    x, risk = np.column_stack([np.ones(len(data)), data[X]]), fit.predict_proba(data[X])[:, 1]
+    return fit.coef_[0, -1], np.linalg.inv((x.T * (risk * (1 - risk))) @ x)[-1, -1] ** 0.5
+
+
+def pca_by_scikit_learn(data: Any) -> float:
+    return abs(PCA().fit_transform(StandardScaler().fit_transform(data[X]))[0, 0])
+
+
+def cox_by_lifelines(data: Any) -> tuple[float, float]:
+    fit = lifelines.CoxPHFitter().fit(data[[*X, "days", "status"]], "days", "status")
+    return fit.params_.iloc[-1], fit.standard_errors_.iloc[-1]
+
+
+JOBS = [
+    Job(
+        "Linear",
+        LARGE,
+        4,
+        last_coefficient(linear),
+        ["lm"],
+        {"statsmodels": by_statsmodels(sm.OLS, "y")},
+    ),
+    Job(
+        "Logistic",
+        LARGE,
+        4,
+        last_coefficient(logistic),
+        ["glm"],
+        {
+            "statsmodels": by_statsmodels(sm.Logit, "died", disp=False),
+            "scikit-learn": logistic_by_scikit_learn,
+        },
+    ),
+    Job("PCA with scores", LARGE, 4, pca, ["prcomp"], {"scikit-learn": pca_by_scikit_learn}),
+    Job("Kaplan-Meier and log-rank", LARGE, 8, kaplan_meier, ["survfit"]),
+    Job("Cox, Efron", LARGE, 8, last_coefficient(cox), ["coxph"], {"lifelines": cox_by_lifelines}),
+    Job("Ordinal", LARGE, 10, last_coefficient(ordinal), ["clm"]),
+    Job("Discriminant with leave-one-out", LARGE, 10, discriminant, ["lda"]),
+    Job("Backward AIC, logistic", SMALL, 10, backward(logistic), ["step(glm)"]),
+    Job("Backward AIC, Cox", SMALL, 10, backward(cox), ["step(coxph)"]),
+    Job("Backward AIC, linear", LARGE, 50, backward(linear), ["step(lm)"]),
+    Job("Backward AIC, linear, against leaps", LARGE, 4, backward(linear), ["regsubsets"]),
+    # The resamples differ, so the answers agree only within resampling error.
+    Job("200 bootstraps, logistic", SMALL, 10, corrected_c(logistic), ["validate(lrm)"], {}, 0.01),
+    Job("200 bootstraps, Cox", SMALL, 5, corrected_c(cox), ["validate(cph)"], {}, 0.01),
+]
