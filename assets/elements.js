@@ -26,6 +26,21 @@
     return React.createElement("details", { className: "fold", open, onToggle }, summary, open && children);
   };
 
+  // Brings its tab into view when it opens, and whenever a link to it is followed.
+  covaria.Reveal = ({ tab }) => {
+    React.useEffect(() => {
+      const show = () => {
+        document.getElementById("tabs")?.scrollIntoView();
+        document.getElementById(`tab-${tab}`)?.scrollIntoView({ block: "nearest" });
+      };
+      const followed = (event) => event.target.closest(`a[href*="tab=${tab}"]`) && show();
+      const timer = setTimeout(show, 100);
+      document.addEventListener("click", followed);
+      return () => (clearTimeout(timer), document.removeEventListener("click", followed));
+    }, []);
+    return null;
+  };
+
   let loading;
   const plotly = () =>
     (loading ??= new Promise((resolve) => {
@@ -63,10 +78,15 @@
   // Touch must scroll the page, so a phone starts with no drag tool.
   const isTouch = matchMedia("(pointer: coarse)").matches;
 
+  // Under this width, a figure's `meta.narrow` replaces parts of its layout.
+  const NARROW = 640;
+
   async function draw(node) {
     const Plotly = await plotly();
     if (!node.isConnected) return;
-    const { data, layout } = node.figure;
+    const { data, layout: wide } = node.figure;
+    const layout = node.clientWidth < NARROW ? { ...wide, ...wide.meta?.narrow } : wide;
+    node.style.height = `${layout.height}px`;
     const isNew = !node.on;
     const selects = ["lasso", "select"].includes(layout.dragmode);
     const buttons = [...(selects ? ["lasso2d", "select2d"] : []), "zoom2d", "resetScale2d"];
@@ -92,15 +112,10 @@
     node.on("plotly_selected", (event) => {
       const shape = event?.lassoPoints ?? event?.range;
       if (!shape) return;
-      const axes = Object.keys(shape).sort();
-      const [x, y] = axes.map((name) => shape[name]);
-      act({ axes, outline: event.lassoPoints ? [x, y] : [[x[0], x[1], x[1], x[0]], [y[0], y[0], y[1], y[1]]] });
+      const { x, y } = shape;
+      act({ outline: event.lassoPoints ? [x, y] : [[x[0], x[1], x[1], x[0]], [y[0], y[0], y[1], y[1]]] });
     });
     node.on("plotly_click", ({ points: [point] }) => act({ clicked: [point.curveNumber, point.pointNumber].flat() }));
-    node.on("plotly_restyle", () => {
-      const dimensions = node.data[0].type === "parcoords" ? node.data[0].dimensions : null;
-      if (dimensions) act({ brushes: dimensions.flatMap((d, i) => (d.constraintrange ? [[i, d.constraintrange]] : [])) });
-    });
   }
 
   covaria.Chart = ({ id, figure, label, action }) => {

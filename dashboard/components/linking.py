@@ -2,13 +2,18 @@
 
 import numpy as np
 from dash.development.base_component import Component
+from markupsafe import Markup
 
+from analytics.arrays import Ints
 from analytics.data.steps import ExcludeRows, KeepRows, MarkRows, pack_rows
 from analytics.language import Text, tr
+from dashboard.components.blocks import Panel
 from dashboard.components.markup import static, tag
 from dashboard.components.options import Options
 from dashboard.components.view import View
 from dashboard.visit import address
+
+_USUAL_COLOURS = {"iris": "species"}  # for examples, until the user chooses
 
 
 def colour_option(view: View, form: Options) -> None:
@@ -19,9 +24,30 @@ def colour_option(view: View, form: Options) -> None:
         with visit.workspace.changing() as contents:
             contents.colours[key] = chosen or ""
     visit.query.pop("colour", None)
-    current = visit.workspace.contents.colours.get(key)
+    entry = view.source.entry
+    usual = "" if entry.upload else _USUAL_COLOURS.get(entry.name, "")
+    current = visit.workspace.contents.colours.setdefault(key, usual)
     default = current if current in offered else None
     form.choice("colour", tr("Colour patients by"), offered, default, empty=tr("No group"))
+
+
+def group_buttons(view: View) -> Panel:
+    """One click selects a group, and a second on the selection's bar keeps it alone."""
+    rows, visit = view.data.rows, view.visit
+
+    def button(place: int, name: str, shade: str, members: Ints) -> Markup:
+        action = visit.on(
+            f"group:{place}", lambda _: visit.workspace.select(view.source, rows[members])
+        )
+        dot = tag("i", style=f"background:{shade}")
+        return tag("button", dot, name, class_="button", data_action=action)
+
+    groups = enumerate(view.patients.groups(rows))
+    buttons = [button(i, name, shade, members) for i, (name, shade, members) in groups if name]
+    words = tag("span", tr("To study one group alone, select it, then keep it:"), class_="caption")
+    return Panel(
+        static(len(buttons) > 1 and tag("p", words, buttons, class_="legend"), id="groups")
+    )
 
 
 def selection_bar(view: View) -> Component:
@@ -44,6 +70,8 @@ def selection_bar(view: View) -> Component:
         "clear": (tr("Clear"), lambda _: clear()),
     }
     compared = address("/explore", data=source.key, tab="selection")
+    if visit.path == "/explore":
+        compared = visit.link(tab="selection")
     bar = tag(
         "p",
         tag("span", tr("{count} {count:patient|patients} selected", count=len(rows))),

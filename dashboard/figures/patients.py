@@ -14,7 +14,7 @@ from dashboard.figures.picking import Gesture
 from dashboard.figures.style import GREY, MAIN, Plot, Trace, colour, figure
 
 MOST_DRAWN = 4000
-_MOST_AS_SVG = 600
+_MOST_AS_SVG = 1200
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,16 @@ class Patients:
     def is_selected(self, rows: Any) -> Flags:
         return np.isin(rows, self.selected)
 
+    @property
+    def group(self) -> str | None:
+        """The column that colours."""
+        return self.colour_by.variable.name if self.colour_by else None
+
+    def shade(self, group: str | None) -> str:
+        """The colour of a group, by its name."""
+        names = self.colour_by.names if self.colour_by else []
+        return colour(names.index(group)) if group in names else GREY
+
     def groups(self, rows: Ints) -> list[tuple[str | None, str, Ints]]:
         """The name and colour of each group, and its positions among `rows`."""
         if self.colour_by is None:
@@ -60,19 +70,13 @@ class Patients:
         if len(rows) <= most:
             return np.arange(len(rows))
         rng, chosen = np.random.default_rng(0), np.flatnonzero(self.is_selected(rows))
-        side, cell = (
-            max(int((most / 2) ** (1 / max(len(coordinates), 1))), 1),
-            np.zeros(len(rows), int),
-        )
-        for values in coordinates:
-            share = (values - values.min()) / (np.ptp(values) or 1)
-            cell = cell * side + np.minimum(share * side, side - 1).astype(int)
-        one_a_cell = np.zeros(cell.max() + 1, dtype=int)
-        one_a_cell[cell] = np.arange(len(rows))
-        at_random = rng.choice(len(rows), most // 2, replace=False)
-        return np.unique(
-            np.concatenate([at_random, one_a_cell, rng.permutation(chosen)[: most // 8]])
-        )
+        at_random = rng.choice(len(rows), most // 2 if coordinates else most * 7 // 8, False)
+        parts = [at_random, rng.permutation(chosen)[: most // 8]]
+        if len(coordinates) > 3:  # too many for a grid of cells
+            parts += [np.array([values.argmin(), values.argmax()]) for values in coordinates]
+        elif coordinates:
+            parts.append(_one_a_cell(coordinates, int((most / 2) ** (1 / len(coordinates)))))
+        return np.unique(np.concatenate(parts))
 
     def marks(self, rows: Ints, shade: str, name: str | None, crowd: int) -> Trace:
         """What any trace of one point a patient has. `crowd` is how many the chart draws."""
@@ -91,29 +95,51 @@ class Patients:
         return trace | ({"selectedpoints": lit} if len(self.selected) else {})
 
     def scatter(
-        self, rows: Any, x: Any, y: Any, axes: tuple[Any, Any], *over: Trace, **layout: Any
+        self,
+        rows: Any,
+        x: Any,
+        y: Any,
+        axes: tuple[Any, Any],
+        *over: Trace,
+        hover: str = "x+y",
+        most: int = MOST_DRAWN,
+        **layout: Any,
     ) -> Plot:
-        """A point for each patient, under the traces `over`. A lasso takes undrawn points too."""
-        x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-        known = np.isfinite(x) & np.isfinite(y)
-        rows, x, y = np.asarray(rows)[known], x[known], y[known]
-        drawn = self.sample(rows, x, y)
-        kind = {"type": "scatter" if len(drawn) <= _MOST_AS_SVG else "scattergl", "mode": "markers"}
-        groups = [(name, shade, drawn[part]) for name, shade, part in self.groups(rows[drawn])]
-        traces = [
-            kind | {"x": x[part], "y": y[part]} | self.marks(rows[part], shade, name, len(drawn))
-            for name, shade, part in groups
-        ]
+        """A point for each patient, under the traces `over`. A lasso takes undrawn points too.
+
+        With `x` and `y` as panel × patient, each patient has a point in every panel.
+        """
+        x, y = (np.atleast_2d(np.asarray(values, dtype=float)) for values in (x, y))
+        known = (np.isfinite(x) & np.isfinite(y)).all(axis=0)
+        rows, x, y = np.asarray(rows)[known], x[:, known], y[:, known]
+        drawn = self.sample(rows, *x, *y, most=most)
+        crowd, traces, owners = len(drawn) * len(x), list[Trace](), list[Ints]()
+        kind = {"type": "scatter" if crowd <= _MOST_AS_SVG else "scattergl"}
+        for name, shade, members in self.groups(rows[drawn]):
+            part = drawn[members]
+            owners.append(np.tile(rows[part], len(x)))
+            points = {"mode": "markers", "x": x[:, part].ravel(), "y": y[:, part].ravel()}
+            hovering = {"hoverinfo": f"text+{hover}".rstrip("+")}
+            traces.append(kind | points | self.marks(owners[-1], shade, name, crowd) | hovering)
 
         def pick(gesture: Gesture) -> Ints:
-            if len(gesture.clicked) == 2 and 0 <= gesture.clicked[0] < len(groups):
-                trace, point = gesture.clicked
-                return rows[groups[trace][2][point : point + 1]]
-            return rows[gesture.encloses(x, y)]
+            if gesture.clicked:
+                return gesture.among(owners)
+            return rows[np.any([*map(gesture.encloses, x, y)], axis=0)]
 
-        lines = [trace | {"type": kind["type"], "hoverinfo": "skip"} for trace in over]
+        lines = [trace | kind | {"hoverinfo": "skip"} for trace in over]
         drawing = figure([*traces, *lines], *axes, dragmode="lasso", **layout)
         return Plot(drawing, pick, caveat=sample_caveat(len(drawn), len(rows)))
+
+
+def _one_a_cell(coordinates: tuple[Floats, ...], side: int) -> Ints:
+    cell = np.zeros(len(coordinates[0]), dtype=int)
+    for values in coordinates:
+        share = (values - values.min()) / (np.ptp(values) or 1)
+        cell = cell * side + np.minimum(share * side, side - 1).astype(int)
+    found = np.zeros(cell.max() + 1, dtype=int)
+    found[cell] = np.arange(len(cell))
+    return found
 
 
 def sample_caveat(drawn: int, total: int) -> str | None:

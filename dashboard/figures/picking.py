@@ -1,24 +1,23 @@
 """What the user did on a chart."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from analytics import InputError
-from analytics.arrays import Flags, Floats
+from analytics.arrays import Flags, Floats, Ints
 
 _MAX_CORNERS = 5000
 
 
 @dataclass(frozen=True, eq=False)
 class Gesture:
-    """A lasso or box, a click, or the brushes of parallel coordinates. None of them clears."""
+    """A lasso or box, or a click."""
 
     outline: Floats | None = None  # 2 × corners, in the data's units
-    axes: tuple[str, ...] = ()  # that the outline was drawn on, such as ("x2", "y3")
     clicked: tuple[int, ...] = ()  # the trace, then the point (or a heat map's row and column)
-    brushes: tuple[tuple[int, Floats], ...] = ()  # by dimension, its ranges × 2
     adds: bool = False  # whether Shift was held
 
     @classmethod
@@ -26,24 +25,33 @@ class Gesture:
         try:
             outline = sent.get("outline")
             return cls(
-                outline and np.array(outline, dtype=float).reshape(2, -1)[:, :_MAX_CORNERS],
-                tuple(map(str, sent.get("axes", ()))),
+                np.array(outline, float).reshape(2, -1)[:, :_MAX_CORNERS] if outline else None,
                 tuple(map(int, sent.get("clicked", ()))),
-                tuple(
-                    (int(dimension), np.array(ranges, dtype=float).reshape(-1, 2))
-                    for dimension, ranges in sent.get("brushes", ())
-                ),
                 bool(sent.get("adds")),
             )
         except (AttributeError, TypeError, ValueError):
             raise InputError("That selection could not be read. Try again.") from None
+
+    def among(self, owners: Sequence[Ints]) -> Ints:
+        """The clicked point's owner, given those of each trace's points."""
+        if len(self.clicked) != 2 or not 0 <= self.clicked[0] < len(owners):
+            return np.empty(0, dtype=np.intp)
+        trace, point = self.clicked
+        return owners[trace][point : point + 1]
+
+    def spans(self, values: Floats, along: int = 0) -> Flags:
+        """Which values lie between the outline's ends, along x (0) or y (1)."""
+        if self.outline is None:
+            return np.zeros(values.shape, dtype=bool)
+        return (values >= self.outline[along].min()) & (values <= self.outline[along].max())
 
     def encloses(self, x: Floats, y: Floats) -> Flags:
         """Which points are inside the outline, by the even-odd rule."""
         inside = np.zeros(len(x), dtype=bool)
         if self.outline is None:
             return inside
-        order = np.argsort(y)
+        near = np.flatnonzero(self.spans(x) & self.spans(y, along=1))
+        order = near[np.argsort(y[near])]
         xs, ys = self.outline
         # Each edge flips the points to its left, among the run of points at its height.
         sorted_x, sorted_y = x[order], y[order]

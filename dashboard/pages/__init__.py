@@ -2,11 +2,13 @@
 
 from analytics.language import Text, tr
 from dashboard.components.shell import apology
-from dashboard.pages import home, linear, logistic, ordinal
+from dashboard.pages import explore, home, linear, logistic, ordinal, pca
 from dashboard.visit import Page
 
 # In the order of the navigation bar, with their short names there.
 ANALYSES = {
+    explore.ANALYSIS: Text("Explore"),
+    pca.ANALYSIS: Text("PCA"),
     linear.ANALYSIS: Text("Linear"),
     logistic.ANALYSIS: Text("Logistic"),
     ordinal.ANALYSIS: Text("Ordinal"),

@@ -1,0 +1,122 @@
+"""The first table of a clinical paper: by group, or the selection against the rest."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import polars as pl
+from markupsafe import Markup
+
+import analytics
+from analytics.language import interval, number, p_value, percent, tr
+from analytics.methods.describe.baseline_table import TEST_NAMES, Baseline
+from dashboard.components.blocks import Block, Fields, Note, Panel
+from dashboard.components.markup import Element, join, tag
+from dashboard.components.options import Options, is_measured
+from dashboard.components.table import Column, Record, Table, words
+from dashboard.components.view import View
+from dashboard.pages.explore.common import measure, titles
+
+_SUGGESTED = 25
+
+
+def by_group(view: View) -> Iterator[Block]:
+    form = view.form()
+    groups = form.titles(form.suitable(form.has_few_values))
+    usual = view.patients.group if view.patients.group in groups else None
+    group = form.choice("group", tr("Groups"), groups, usual, empty=tr("No group"))
+    keywords = _fields(form, group)
+    yield Fields(form)
+    if form.is_valid:
+        fit = view.run(analytics.baseline, group=group, **keywords)
+        yield from view.notices(fit)
+        yield _table(view, fit, "baseline", tr("Baseline table"))
+
+
+def selection(view: View) -> Iterator[Block]:
+    yield Panel(Element("Reveal", id="reveal", tab="selection"))
+    selected = view.patients.selected
+    if len(selected) in (0, view.data.frame.height):
+        hint = tr("Select some of the patients, in any chart or in the rows, to compare them here.")
+        yield Note(hint, "info")
+        return
+    form = view.form()
+    keywords = _fields(form, None)
+    yield Fields(form)
+    if form.is_valid:
+        fit = analytics.baseline(view.data, selection=selected.tolist(), **keywords)
+        yield from view.notices(fit)
+        if keywords["tests"]:
+            yield Note(tr("A test means little for a variable that the selection was drawn on."))
+        yield _table(view, fit, "selection", tr("The selection against the rest"))
+
+
+def _fields(form: Options, group: str | None) -> dict[str, Any]:
+    variables = form.data.variables
+    offered = form.titles(form.suitable(is_measured, but=[group]))
+    described = form.choices(
+        "described", tr("Variables"), offered, empty=tr("Default"), strict=False
+    )
+    usual = (
+        name
+        for name in offered
+        if form.has_few_values(variables[name]) or form.is_continuous(variables[name])
+        if not variables[name].strays
+    )
+    described = described or list(islice(usual, _SUGGESTED))
+    numeric = {name: offered[name] for name in described if not variables[name].is_categorical}
+    medians = form.choices("medians", tr("Medians for"), numeric, empty=tr("None"), strict=False)
+    return {"variables": described, "medians": medians, "tests": form.toggle("tests", tr("Tests"))}
+
+
+def _table(view: View, fit: Baseline, key: str, title: str) -> Table:
+    groups = fit.groups.rows()
+    tests = {t["variable"]: t for t in fit.tests.to_dicts()} if "tests" in fit.tables else {}
+    lines = [
+        line
+        for (name,), part in fit.summary.partition_by("variable", as_dict=True).items()
+        for line in _lines(titles(view, [name])[0], part.to_dicts(), tests.get(name, {}))
+    ]
+    columns = [Column(tr("Variable"), _label, is_text=True)]
+    for place, (name, n) in enumerate(groups):
+        header = f"{name or tr('All')} (n\xa0=\xa0{number(n)})"
+        columns.append(Column(header, partial(_cell, place)))
+    if tests:
+        columns += [Column("p", lambda row: row["p"] or ""), words(tr("Test"), "test")]
+    schema = dict.fromkeys(("label", "form", "p", "test"), pl.String)
+    frame = pl.DataFrame(lines, schema | {"cells": pl.List(pl.String)})
+    return Table(key, title, frame, columns)
+
+
+def _lines(title: str, records: list[Any], test: Record) -> Iterator[dict[str, Any]]:
+    """A variable's line, then one for each of its categories, and one for its missing values."""
+    totals = list({record["group"]: record for record in records}.values())
+    shown = totals[0]["shown"]
+    forms = {"mean": tr("mean (SD)"), "median": tr("median (quartiles)"), "count": "n (%)"}
+    cells = ["" if shown == "count" else _figures(total) for total in totals]
+    tested = test.get("test") and {"p": p_value(test["p"]), "test": str(TEST_NAMES[test["test"]])}
+    yield {"label": title, "form": forms[shown], "cells": cells} | (tested or {})
+    for level in dict.fromkeys(r["level"] for r in records if r["level"] is not None):
+        yield {"label": level, "cells": [_figures(r) for r in records if r["level"] == level]}
+    if totals[0]["missing"]:
+        yield {"label": tr("Missing"), "cells": [number(total["missing"]) for total in totals]}
+
+
+def _figures(record: Record) -> str:
+    if record["shown"] == "count":
+        return f"{number(record['count'])} ({percent(record['share'], 1)})"
+    if record["shown"] == "median":
+        quartiles = interval(measure(record["q1"]), measure(record["q3"]))
+        return f"{measure(record['median'])} ({quartiles})"
+    return f"{measure(record['mean'])} ({measure(record['sd'])})"
+
+
+def _label(row: Record) -> Markup:
+    if row["form"]:
+        return join(row["label"], " ", tag("small", row["form"]))
+    return join("\u2003", row["label"])
+
+
+def _cell(place: int, row: Record) -> str:
+    return row["cells"][place]
