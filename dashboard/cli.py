@@ -4,21 +4,28 @@ import argparse
 import logging
 import sys
 import webbrowser
+from pathlib import Path
 
 from waitress import create_server
 
+from analytics.data.reading import try_reading
 from dashboard.app import create_app
-from dashboard.settings import Settings
+from dashboard.server import is_loopback
+from dashboard.settings import GivenFile, Settings
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("covaria", description="Serve Covaria, and open it.")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open")
     parser.add_argument("--host", default=Settings.host, help="default: %(default)s")
     parser.add_argument("--port", type=int, default=Settings.port, help="default: %(default)s")
     parser.add_argument("--no-browser", action="store_true", help="don't open a browser")
     arguments = parser.parse_args()
 
-    settings = Settings(arguments.host, arguments.port)
+    if arguments.file and not is_loopback(arguments.host):
+        parser.error("FILE would be open to other machines. Leave out either FILE or --host.")
+    given = arguments.file and _given(arguments.file.expanduser())
+    settings = Settings(arguments.host, arguments.port, given=given)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(settings)
@@ -30,5 +37,14 @@ def main() -> None:
     address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}/"
     print(f"Covaria is at {address} (Ctrl+C stops it)", flush=True)
     if not arguments.no_browser:
-        webbrowser.open(address)
+        webbrowser.open(f"{address}data" if given else address)
     server.run()
+
+
+def _given(path: Path) -> GivenFile:
+    attempt = try_reading(path)
+    if attempt.error and not attempt.can_be_mended:
+        sys.exit(f"{path.name}: {attempt.error}")
+    if attempt.error:
+        print(f"{path.name} needs your attention on the Data page: {attempt.error}")
+    return GivenFile(path.name, path.read_bytes())

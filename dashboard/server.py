@@ -29,7 +29,7 @@ def create_server(services: Services) -> flask.Flask:
     server = flask.Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = services.settings.limits.file_bytes + 2**20
     server.wsgi_app = _in_the_readers_language(server.wsgi_app)  # type: ignore[method-assign, assignment]
-    if not _is_loopback(services.settings.host):
+    if not is_loopback(services.settings.host):
         Compress(server)
 
     @server.before_request
@@ -37,7 +37,7 @@ def create_server(services: Services) -> flask.Flask:
         request = flask.request
         # Any web page can make a browser call a loopback server under that page's own name.
         hostname = urlsplit(f"//{request.host}").hostname or ""
-        if _is_loopback(services.settings.host) and not _is_loopback(hostname):
+        if is_loopback(services.settings.host) and not is_loopback(hostname):
             flask.abort(400)
         if request.method == "POST" and request.origin not in (None, request.host_url[:-1]):
             flask.abort(403)
@@ -65,10 +65,13 @@ def current_workspace(services: Services) -> Workspace:
     """The workspace of the browser that is asking. Its cookie is stored only as a digest."""
     token = flask.request.cookies.get(COOKIE, "")
     flask.g.token = token if re.fullmatch(r"[\w-]{43}", token) else secrets.token_urlsafe(32)
-    return Workspace(services, sha256(flask.g.token.encode()).hexdigest()[:40])
+    workspace = Workspace(services, sha256(flask.g.token.encode()).hexdigest()[:40])
+    if services.settings.given:
+        workspace.receive(services.settings.given)
+    return workspace
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -1,22 +1,59 @@
-"""What travels outside the page's one callback: the grid's rows and scripts."""
+"""What travels outside the page's one callback: files in and out, and the grid's rows."""
 
 from collections.abc import Callable
 from importlib.metadata import distribution
 from typing import Any
+from urllib.parse import unquote
 
 import flask
+from werkzeug.exceptions import HTTPException
 
 from analytics import InputError
+from analytics.data.export import to_csv, to_xlsx
+from analytics.language import language, tr
 from dashboard.components import grid
+from dashboard.faults import report
 from dashboard.state.workspace import Workspace
+
+UPLOAD, DOWNLOAD = "/api/upload", "/api/download"
+_LONGEST_NAME = 120
+_SHEET_CELLS = 1_000_000  # a workbook is written a cell at a time
 
 
 def transfers(workspace: Callable[[], Workspace]) -> flask.Blueprint:
     routes = flask.Blueprint("transfers", __name__)
 
-    @routes.errorhandler(InputError)
-    def refuse(error: InputError) -> dict[str, str]:
-        return {"problem": str(error)}
+    @routes.errorhandler(Exception)
+    def refuse(error: Exception) -> HTTPException | dict[str, str]:
+        if isinstance(error, HTTPException):
+            return error
+        return {"problem": str(error) if isinstance(error, InputError) else report(error)}
+
+    @routes.post(UPLOAD)
+    def upload() -> dict[str, str]:
+        """The body is the file. Its name, which may be a patient's, stays out of the URL."""
+        request, own = flask.request, workspace()
+        own.services.settings.limits.check_size(request.content_length or 0)
+        name = unquote(request.headers.get("File-Name", ""))[:_LONGEST_NAME]
+        try:
+            return {"data": own.add_upload(name or tr("Pasted cells"), request.get_data())}
+        except OSError:
+            raise InputError("The file could not be stored. The disk may be full.") from None
+
+    @routes.post(f"{DOWNLOAD}/<key>.<any(csv, xlsx):kind>")
+    def download(key: str, kind: str) -> flask.Response:
+        frame = workspace().open(key).data.frame
+        if kind == "csv":
+            content = to_csv(frame, "," if language() == "fr" else ".")
+        elif frame.height * frame.width > _SHEET_CELLS:
+            raise InputError(
+                "A table of more than {limit} cells is too large for an Excel download. "
+                "Download it as CSV.",
+                limit=_SHEET_CELLS,
+            )
+        else:
+            content = to_xlsx(frame)
+        return flask.Response(content, mimetype="application/octet-stream")
 
     # Importing dash_ag_grid would add its 1.3 MB to every page. Its enterprise code isn't served.
     @routes.get(f"{grid.SCRIPTS}/<any('dash_ag_grid.min.js', 'async-community.js'):name>")

@@ -37,6 +37,16 @@ class Attempt:
     data: Dataset | None = None
     error: InputError | None = None
 
+    @property
+    def can_be_mended(self) -> bool:
+        """Whether other options, rather than another file, might get past the error."""
+        if self.error is None:
+            return False
+        has_lines = bool(self.reading.preview) and self.error.option != "source"
+        return (
+            has_lines or len(self.reading.sheets) > 1 or self.error.option not in (None, "source")
+        )
+
 
 def read(
     source: Source, *, name: str | None = None, limits: Limits = DEFAULT_LIMITS, **options: Any

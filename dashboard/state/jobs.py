@@ -60,6 +60,11 @@ class Jobs:
             if job := self._jobs.pop((owner, key), None):
                 job.is_cancelled = True
 
+    def forget(self, owner: str) -> None:
+        with self._lock:
+            for place in [place for place in self._jobs if place[0] == owner]:
+                self._jobs.pop(place).is_cancelled = True
+
 
 def _run(job: Job, work: Work) -> None:
     deadline = time.monotonic() + _TIME_LIMIT

@@ -1,21 +1,27 @@
-"""One browser's data sets: each is an upload or an example, never changed, and a list of steps."""
+"""One browser's data sets: each is an upload or an example, never changed, and a list of steps.
+
+`Contents` and `Entry` are the stored format, described in docs/data-page.md. A field may be added,
+with a default and a new FORMAT_VERSION, but never renamed: every earlier workspace must still open.
+"""
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 import analytics
 from analytics import EXAMPLES, Dataset, InputError
 from analytics.arrays import Ints
-from analytics.data.steps import Step, pack_rows, prepare, step_from_json, unpack_rows
+from analytics.data.reading import Attempt, try_reading
+from analytics.data.steps import Step, StepError, pack_rows, prepare, step_from_json, unpack_rows
 from analytics.language import language, tr
 from analytics.lazy import lazy
+from dashboard.settings import GivenFile
 from dashboard.state.services import Services
 
 FORMAT_VERSION = 1
@@ -24,7 +30,7 @@ FORMAT_VERSION = 1
 @dataclass(frozen=True)
 class Entry:
     name: str  # of the uploaded file, or of the example
-    upload: str | None = None  # the key of the file's bytes; None for an example
+    upload: str | None = None  # the digest of the file's bytes; None for an example
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `analytics.read`
     steps: list[dict[str, Any]] = field(default_factory=list)
 
@@ -106,30 +112,93 @@ class Workspace:
             with self.changing() as contents:
                 contents.active = key
 
-    def add_upload(self, name: str, content: bytes, reading: dict[str, Any]) -> str:
-        key = secrets.token_hex(4)
-        self.services.store.put(f"{self._folder}/{key}.upload", content)
+    def add_upload(self, name: str, content: bytes) -> str:
+        """A file that reads becomes the active data. One that another way of reading might mend
+        is kept, for its questions. Any other is refused."""
+        entry = Entry(name, _digest(content))
+        attempt = self._attempt(entry, lambda: content)
+        if attempt.error and not attempt.can_be_mended:
+            raise attempt.error
         with self.changing() as contents:
-            contents.entries[key], contents.active = Entry(name, key, reading), key
+            self.services.store.put(self._file(entry), content)
+            key = next((k for k, e in contents.entries.items() if e == entry), None)
+            key = key or _add(contents, entry)
+            if not attempt.error:
+                contents.active = key
+        return key
+
+    def receive(self, given: GivenFile) -> None:
+        """Open on the command line's file, once a run, with any work already done on it."""
+        with self.services.store.lock(self._folder):
+            if self.owner not in given.received_by:
+                upload = _digest(given.content)
+                same = [k for k, e in self.contents.entries.items() if e.upload == upload]
+                self.activate(same[-1] if same else self.add_upload(given.name, given.content))
+                given.received_by.add(self.owner)
+
+    def attempt(self, entry: Entry) -> Attempt:
+        """How an upload reads, before any step."""
+        return self._attempt(entry, lambda: self.services.store.get(self._file(entry)) or b"")
+
+    def read_again(self, key: str, reading: dict[str, Any]) -> str:
+        """Steps may not fit other rows and columns, so an entry with steps stays beside the new."""
+        with self.changing() as contents:
+            entry = self.entry(key)
+            fresh = replace(entry, reading=reading, steps=[])
+            if entry.steps:
+                return _add(contents, fresh)
+            contents.entries[key] = fresh
+            contents.selections.pop(key, None)
         return key
 
     def apply(self, key: str, step: Step) -> str:
         """Add a step, if it suits the data. An example is copied first, so the key may be new."""
+        self._after(key, step)  # the slow part, before others are made to wait
         with self.changing() as contents:
-            entry = self.entry(key)
-            entry = replace(entry, steps=[*entry.steps, step.to_json()])
-            self._data(entry, self.owner)
-            own = secrets.token_hex(4) if key in EXAMPLES else key
+            entry = self._after(key, step)
+            own = _add(contents, entry) if key in EXAMPLES else key
             contents.entries[own], contents.active = entry, own
             for by_key in (contents.selections, contents.colours):
                 if key in by_key:
                     by_key[own] = by_key.pop(key)
         return own
 
-    def undo(self, key: str) -> None:
+    def undo(self, key: str, place: int = -1) -> None:
+        """Take a step out, the last by default, unless a later one needs it."""
         with self.changing() as contents:
-            if entry := contents.entries.get(key):
-                contents.entries[key] = replace(entry, steps=entry.steps[:-1])
+            entry = self.entry(key)
+            if not entry.steps:
+                return
+            steps = list(entry.steps)
+            del steps[place]
+            contents.entries[key] = replace(entry, steps=steps)
+            if place not in (-1, len(steps)):
+                try:
+                    self._data(contents.entries[key], self.owner)
+                except StepError as error:
+                    raise InputError(
+                        "Step {number} needs this one. Undo it first.", number=error.index + 2
+                    ) from None
+
+    def remove(self, key: str) -> None:
+        with self.changing() as contents:
+            entry = contents.entries.pop(key, None)
+            contents.selections.pop(key, None)
+            contents.colours.pop(key, None)
+            if contents.active == key:
+                contents.active = next(reversed(contents.entries), None)
+        with self.changing() as contents:  # the file goes only once nothing stored names it
+            if entry and entry.upload not in (None, *(e.upload for e in contents.entries.values())):
+                self.services.store.delete(self._file(entry))
+        self.services.cache.forget(self.owner)
+
+    def delete(self) -> None:
+        """Everything that the server holds for this browser."""
+        with self.services.store.lock(self._folder):
+            self.services.jobs.forget(self.owner)
+            self.services.store.delete(self._folder)
+            self.services.cache.forget(self.owner)
+            self.__dict__.pop("contents", None)
 
     def selection(self, source: Source) -> Ints:
         """The selected source rows that no filter hides."""
@@ -142,21 +211,63 @@ class Workspace:
             every = np.concatenate([self.selection(source), rows]) if adds else rows
             contents.selections[source.key] = pack_rows(every)
 
+    def _file(self, entry: Entry) -> str:
+        return f"{self._folder}/{entry.upload}.upload"
+
+    def _attempt(self, entry: Entry, content: Callable[[], bytes]) -> Attempt:
+        limits = self.services.settings.limits
+        return self.services.cache.get(
+            self.owner,
+            (entry.upload, json.dumps(entry.reading)),
+            lambda: try_reading(content(), limits=limits, **entry.reading),
+            lambda attempt: _size(attempt.data) if attempt.data else 0,
+        )
+
+    def _after(self, key: str, step: Step) -> Entry:
+        """The entry with one more step. Its data are cached, so earlier steps aren't replayed."""
+        source = self.open(key)
+        entry = replace(source.entry, steps=[*source.entry.steps, step.to_json()])
+        self.services.cache.get(self.owner, _version(entry), lambda: step.apply(source.data), _size)
+        return entry
+
     def _data(self, entry: Entry, owner: str | None) -> Dataset:
+        if entry.upload and not entry.steps:
+            attempt = self.attempt(entry)
+            if attempt.error:
+                raise InputError(
+                    "“{name}” has not been read yet. {reason}",
+                    option="data",
+                    name=entry.name,
+                    reason=attempt.error.text,
+                )
+            return cast(Dataset, attempt.data)
+
         def load() -> Dataset:
             if entry.steps:
                 return prepare(self._data(replace(entry, steps=[]), owner), entry.steps)
-            if entry.upload is None:
-                return analytics.example(entry.name)
-            content = self.services.store.get(f"{self._folder}/{entry.upload}.upload") or b""
-            limits = self.services.settings.limits
-            return analytics.read(content, name=entry.name, limits=limits, **entry.reading)
+            return analytics.example(entry.name)
 
-        cache = self.services.cache
-        return cache.get(owner, _version(entry), load, lambda data: data.frame.estimated_size())
+        return self.services.cache.get(owner, _version(entry), load, _size)
+
+
+def _add(contents: Contents, entry: Entry) -> str:
+    """Under a new key. A file's name is numbered if another has it."""
+    taken = {other.name for other in contents.entries.values() if entry.upload}
+    names = (f"{entry.name} ({number})" for number in range(2, len(taken) + 2))
+    name = next(name for name in (entry.name, *names) if name not in taken)
+    key = secrets.token_hex(4)
+    contents.entries[key] = replace(entry, name=name)
+    return key
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:32]
+
+
+def _size(data: Dataset) -> float:
+    return data.frame.estimated_size()
 
 
 def _version(entry: Entry) -> str:
-    # The examples' labels follow the language.
-    spoken = None if entry.upload else language()
-    return sha256(json.dumps([vars(entry), spoken]).encode()).hexdigest()
+    # The examples' labels, and the names that steps give to levels, follow the language.
+    return _digest(json.dumps([vars(entry), language()]).encode())

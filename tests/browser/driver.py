@@ -26,6 +26,16 @@ class Driver:
         )
         return self
 
+    def upload(self, content, name="trial.csv"):
+        """Chooses a file, given as text or bytes, on the Data page."""
+        if not self.page.locator("#drop").count():
+            self.open("/data")
+        buffer = content.encode() if isinstance(content, str) else content
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": buffer}
+        self.page.locator("#drop input[type=file]").set_input_files(file)
+        self.page.wait_for_selector("#drop:not([aria-busy=true])")
+        return self.settle()
+
     def field(self, label):
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
 

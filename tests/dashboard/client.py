@@ -2,7 +2,7 @@
 
 import html
 import re
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 
 class Client:
@@ -25,6 +25,15 @@ class Client:
         )
         assert response.status_code == 200
         return Screen(response.json["response"]["reply"]["data"], len(response.data))
+
+    def send(self, content, name="trial.csv"):
+        """The reply to an upload: the new key as `data`, or a `problem`."""
+        headers = {"File-Name": quote(name), "Accept-Language": self.language}
+        return self.http.post("/api/upload", data=content, headers=headers).json
+
+    def upload(self, content, name="trial.csv"):
+        """Text or bytes become the data that pages open on. Returns their key."""
+        return self.send(content, name)["data"]
 
 
 class Screen:
