@@ -54,7 +54,7 @@ class Analysis:
             return self._laid_out([picker.fields[0].draw()], [])
 
         form = self.declared(visit, source)
-        view = View(visit, source, form.keywords)
+        view = View(visit, source, form.keywords, form)
         form.section = None
         colour_option(view, form)
         renderer = Renderer(visit, view.labels, partial(visit.workspace.select, source))
@@ -65,7 +65,7 @@ class Analysis:
         )
 
     def _blocks(self, view: View, form: Options) -> Iterator[Block]:
-        if form.is_valid:
+        if not any(field.error and field.is_essential for field in form.fields):
             yield from self.present(view)
         else:
             yield Note(form.complaint, "warning")

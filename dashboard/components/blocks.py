@@ -64,11 +64,13 @@ class Tab:
     key: str
     title: str
     blocks: Callable[[], Iterable["Block"]]  # called only while the tab is open
+    beside: Form | None = None  # the options at whose fields its errors show
 
 
 @dataclass(frozen=True)
 class Tabs:
     tabs: Sequence[Tab]
+    option: str = "tab"  # that says which is open; tabs around other tabs need their own
 
 
 @dataclass(frozen=True)

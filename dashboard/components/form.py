@@ -26,6 +26,7 @@ class Field:
     control: Callable[[str | None], Component]  # given the message to show at it
     section: str | None
     error: str | None = None
+    is_essential: bool = True
 
     def draw(self) -> Component:
         return self.control(self.error)
@@ -42,6 +43,7 @@ class Form:
     private: bool = False
     fields: list[Field] = field(default_factory=list)
     section: str | None = None  # the title of the fold that the next fields go in
+    is_essential: bool = True  # whether a mistake in the next fields leaves nothing to show
 
     @property
     def is_valid(self) -> bool:
@@ -233,7 +235,7 @@ class Form:
     def _add(
         self, name: str, label: str, control: Callable[[str | None], Component], error: str | None
     ) -> None:
-        self.fields.append(Field(name, label, control, self.section, error))
+        self.fields.append(Field(name, label, control, self.section, error, self.is_essential))
 
     def _id(self, name: str) -> dict[str, Any]:
         return {"option": name, "private": self.private}

@@ -83,9 +83,9 @@ class Options(Form):
         count = self.data.frame[variable.name].head(2000).drop_nulls().n_unique()
         return is_measured(variable) and 1 < count <= most
 
-    def likely_events(self) -> list[str]:
-        """Two-valued columns, those whose name sounds like an outcome first."""
-        names = self.suitable(lambda variable: self.has_few_values(variable, 2))
+    def likely_events(self, most: int = 2) -> list[str]:
+        """Columns of up to `most` values, those whose name sounds like an outcome first."""
+        names = self.suitable(lambda variable: self.has_few_values(variable, most))
         return sorted(
             names or self.suitable(self.has_few_values), key=lambda n: not _OUTCOME.search(n)
         )

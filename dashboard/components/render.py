@@ -95,23 +95,24 @@ class Renderer:
         return html.Div(parts, id=f"{key}:card", className="card")
 
     def _tabs(self, block: Tabs) -> Component:
-        open_tab = next((t for t in block.tabs if t.key == self.visit.first("tab")), block.tabs[0])
+        name = block.option
+        open_tab = next((t for t in block.tabs if t.key == self.visit.first(name)), block.tabs[0])
         buttons = (
             tag(
                 "button",
                 tab.title,
-                id=f"tab-{tab.key}",
+                id=f"{name}-{tab.key}",
                 role="tab",
                 aria_selected=str(tab is open_tab).lower(),
                 tabindex=0 if tab is open_tab else -1,
-                data_option="tab",
+                data_option=name,
                 value=tab.key,
             )
             for tab in block.tabs
         )
-        bar = static(tag("div", buttons, role="tablist"), id="tab-bar", class_="tab-bar")
-        panel = self.stack(_deferred(open_tab.blocks), f"panel:{open_tab.key}")
-        return html.Div([bar, html.Div(panel, role="tabpanel")], id="tabs", className="tabs")
+        bar = static(tag("div", buttons, role="tablist"), id=f"{name}-bar", class_="tab-bar")
+        panel = self.stack(_deferred(open_tab.blocks), f"panel:{open_tab.key}", open_tab.beside)
+        return html.Div([bar, html.Div(panel, role="tabpanel")], id=f"{name}s", className="tabs")
 
 
 def prose(block: Finding | Note | Facts) -> Markup:

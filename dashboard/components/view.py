@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from analytics import Dataset, InputError
+from analytics.data.factor import Factor
 from analytics.data.steps import AddColumns, Step
 from analytics.data.variable import Level
 from analytics.language import Text, tr
@@ -19,7 +20,7 @@ from dashboard.visit import Visit
 
 R = TypeVar("R", bound=Result)
 
-_PLAIN_NOTICES = {"event"}
+_PLAIN_NOTICES = {"event", "priors"}
 _MILD_NOTICES = {"rows_dropped", "selection", "common_rows", "competing_events"}
 
 
@@ -28,6 +29,7 @@ class View:
     visit: Visit
     source: Source
     keywords: Mapping[str, Any]  # from the page's options
+    beside: Options  # those options
 
     @property
     def data(self) -> Dataset:
@@ -83,6 +85,11 @@ class View:
     def colours(self, column: str) -> dict[Level, str]:
         """By level. They come from all the rows, so a group keeps its colour on every page."""
         return {level: colour(i) for i, level in enumerate(self.data.factor(column).levels)}
+
+    def named_colours(self, factor: Factor) -> dict[str, str]:
+        """By name, for the levels that a result has."""
+        colours = self.colours(factor.variable.name)
+        return {n: colours[level] for n, level in zip(factor.names, factor.levels, strict=True)}
 
     def apply(self, step: Step) -> None:
         key = self.visit.workspace.apply(self.source.key, step)

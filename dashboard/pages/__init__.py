@@ -2,7 +2,7 @@
 
 from analytics.language import Text, tr
 from dashboard.components.shell import apology
-from dashboard.pages import explore, home, linear, logistic, ordinal, pca
+from dashboard.pages import discriminant, explore, home, linear, logistic, ordinal, pca, survival
 from dashboard.visit import Page
 
 # In the order of the navigation bar, with their short names there.
@@ -12,6 +12,8 @@ ANALYSES = {
     linear.ANALYSIS: Text("Linear"),
     logistic.ANALYSIS: Text("Logistic"),
     ordinal.ANALYSIS: Text("Ordinal"),
+    survival.ANALYSIS: Text("Survival"),
+    discriminant.ANALYSIS: Text("Discriminant"),
 }
 NAVIGATION = {analysis.page: name for analysis, name in ANALYSES.items()}
 PAGES = {page.path: page for page in (home.page(list(ANALYSES)), *NAVIGATION)}

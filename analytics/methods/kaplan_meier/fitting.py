@@ -11,6 +11,7 @@ from analytics.arrays import Ints
 from analytics.data.dataset import Dataset
 from analytics.data.frames import as_dataset
 from analytics.data.outcomes import UNITS_IN_A_YEAR, Levels, follow_up, follow_up_columns
+from analytics.data.variable import Variable
 from analytics.language import Text
 from analytics.messages import InputError, Notice
 from analytics.methods.kaplan_meier.curves import Curve
@@ -81,11 +82,16 @@ def kaplan_meier(
         curves=tuple(curves),
         moments=tuple(moments),
         unit=unit,
+        divisor=days,
         times=None if times is None else checked_times(times),
         cut=float(horizon or min(curve.estimate.time[-1] for curve in curves)),
         confidence=confidence,
     )
     return replace(fit, notices=(*fit.notices, *_notices(fit)))
+
+
+def may_be_days(time: Variable) -> bool:
+    return not time.unit or UNITS_IN_A_YEAR.get(time.unit.lower()) == UNITS_IN_A_YEAR["days"]
 
 
 def _check_options(group: str | None, strata: tuple[str, ...], horizon: Any) -> None:
@@ -110,7 +116,7 @@ def _unit(
         return 1, declared if start is None else Text("days")
     if days_as not in _LONGER_UNITS:
         raise InputError("Days can be shown as months or years.", option="days_as")
-    if declared and UNITS_IN_A_YEAR.get(declared.lower()) != UNITS_IN_A_YEAR["days"]:
+    if not may_be_days(data.variables[time]):
         raise InputError(
             "{column} is in {unit}, and only days can be converted. Keep its own unit.",
             option="days_as",

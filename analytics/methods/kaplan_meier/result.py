@@ -20,6 +20,7 @@ from analytics.numerics.product_limit import ProductLimit
 from analytics.result import Result, frame, stat, table
 
 _MOST_TICKS = 8
+_MONTH_STEPS = (3, 6, 12, 24, 60)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,6 +31,7 @@ class KaplanMeier(Result):
     curves: tuple[Curve, ...]
     moments: tuple[Moments, ...]
     unit: Text | str  # of every time in the result
+    divisor: float  # what the data's times were divided by, to be in that unit
     times: Floats | None  # those of the table `at_times`; round ones if None
     cut: float  # the horizon of the restricted means
     confidence: float
@@ -191,8 +193,9 @@ class KaplanMeier(Result):
         last = self.follow_up.time.max() or 1.0
         digits = int(np.floor(np.log10(last / _MOST_TICKS)))
         steps = (multiple * 10.0**digits for multiple in (1, 2, 5, 10))
-        step = next(step for step in steps if last / step < _MOST_TICKS + 1)
-        return np.round(step * np.arange(int(last / step + 1e-9) + 1), -digits)
+        whole_years = _MONTH_STEPS if str(self.unit) in ("months", "mois") and last > 12 else ()
+        step = next(step for step in (*whole_years, *steps) if last / step < _MOST_TICKS + 1)
+        return np.round(step * np.arange(int(last / step + 1e-9) + 1.0), max(-digits, 0))
 
     @property
     def _names(self) -> pl.Series:

@@ -23,7 +23,7 @@ def event_option(form: Options, column: str | None) -> list[Level]:
     return event
 
 
-def predictor_options(form: Options, outcome: Sequence[str | None]) -> None:
+def predictor_options(form: Options, outcome: Sequence[str | None], **details: str) -> None:
     candidates = form.suitable(lambda v: is_measured(v) and not v.strays, but=outcome)[:50]
     usable = [
         name
@@ -32,7 +32,7 @@ def predictor_options(form: Options, outcome: Sequence[str | None]) -> None:
         or form.has_few_values(variable, 6)
     ]
     suggested = usable[: max(min(_SUGGESTED, form.data.frame.height // 8), 1)]
-    predictors = form.columns("predictors", tr("Predictors"), is_measured, suggested)
+    predictors = form.columns("predictors", tr("Predictors"), is_measured, suggested, **details)
     form.section = tr("Terms")
     _term_options(form, predictors)
     form.section = tr("Selection of terms")

@@ -8,7 +8,7 @@ import polars as pl
 from analytics.language import exact, interval, percent, tr
 from analytics.numerics.codings import Categorical, Coding
 from analytics.prediction.scope import Scope
-from dashboard.components.blocks import Block, Note
+from dashboard.components.blocks import Note
 from dashboard.components.form import Form
 
 
@@ -39,7 +39,7 @@ def waiting_note() -> Note:
     return Note(tr("Fill in every field. These values are never stored, nor put in the address."))
 
 
-def extrapolation_notes(predicted: pl.DataFrame) -> Iterator[Block]:
+def extrapolation_notes(predicted: pl.DataFrame) -> Iterator[Note]:
     if predicted["out_of_range"].any():
         text = tr("A value lies outside the study's range, so this answer is an extrapolation.")
         yield Note(text, "warning")

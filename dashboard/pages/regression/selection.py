@@ -11,8 +11,14 @@ from dashboard.components.table import Column, Record, Table, numbers, p_values,
 from dashboard.figures.regression import path_plot
 
 
-def selection_tab(result: Result, terms: Mapping[str, str], statistic: str, criterion: str) -> Tab:
-    """`terms` are labels by name; `statistic` and `criterion` head their columns."""
+def selection_tab(
+    result: Result,
+    terms: Mapping[str, str],
+    statistic: str,
+    criterion: str,
+    column: str = "criterion",
+) -> Tab:
+    """`terms` are labels by name; `statistic` heads its column, and `criterion` heads `column`."""
 
     def move(row: Record) -> str:
         if row["action"] == "start":
@@ -23,14 +29,16 @@ def selection_tab(result: Result, terms: Mapping[str, str], statistic: str, crit
         if "steps" not in result.tables:
             yield Note(tr("Choose a method under “Selection of terms” to follow it step by step."))
             return
-        steps, candidates = result.tables["steps"], result.tables["candidates"]
+        steps, candidates = (
+            result.tables[name].with_columns(criterion=column) for name in ("steps", "candidates")
+        )
         columns = [
             numbers(tr("Step"), "step"),
             Column(tr("Move"), move, is_text=True),
             numbers(statistic, "statistic", places(2)),
             numbers(tr("df"), "df"),
             p_values(),
-            numbers(criterion, "criterion", places(1)),
+            numbers(criterion, "criterion", places(1 if column == "criterion" else 4)),
         ]
         plot = path_plot(steps, _each(move, steps), candidates, _each(move, candidates), criterion)
         yield Row([Table("steps", tr("Steps"), steps, columns), Chart("path", tr("Path"), plot)])

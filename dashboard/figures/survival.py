@@ -1,0 +1,97 @@
+"""Step curves over time, with their bands, censoring marks and numbers at risk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Floats
+from analytics.language import exact, number, tr
+from dashboard.figures.style import Plot, Trace, axis, band, figure, line, staircase, thinned
+
+_BELOW_AXIS, _LINE = 58, 17  # pixels
+_DIGITS_ACROSS = 38  # that fit side by side on a phone
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """`corners` has the columns time, value, then the bounds if there is a band."""
+
+    name: str | None
+    shade: str
+    corners: pl.DataFrame
+    marks: pl.DataFrame | None = None  # time and value
+
+    def traces(self) -> list[Trace]:
+        columns = self.corners.to_numpy().T
+        time, value, *bounds = staircase(*columns[:, thinned(*columns, cells=1000)])
+        traces = [band(time, bounds[0], bounds[1], self.shade, self.name)] if bounds else []
+        traces.append(line(time, value, self.shade, self.name))
+        if self.marks is not None:
+            # Many marks would only thicken the curve.
+            size, width = (8, 1.4) if self.marks.height < 150 else (6, 0.6)
+            stroke = {"color": self.shade, "width": width}
+            marker = {"symbol": "line-ns", "size": size, "line": stroke}
+            crosses = {"mode": "markers", "marker": marker, "showlegend": False}
+            x, y = self.marks.to_numpy().T
+            traces.append(line(x, y, self.shade, self.name) | crosses)
+        return traces
+
+
+def steps_plot(curves: Sequence[Steps], x: Any, y: Any, **layout: Any) -> Plot:
+    return Plot(figure([trace for curve in curves for trace in curve.traces()], x, y, **layout))
+
+
+def paper_plot(
+    curves: Sequence[Steps],
+    ticks: Floats,
+    at_risk: Sequence[Sequence[int]],
+    axes: tuple[dict[str, Any], dict[str, Any]],
+    remark: str | None,
+    is_falling: bool,
+) -> Plot:
+    """`at_risk` has, for each curve, a count at each tick. `remark` goes in the empty corner."""
+    widest = len(number(max(map(max, at_risk))))
+    stride = -(-len(ticks) * max(widest, len(exact(ticks[-1]))) // _DIGITS_ACROSS)
+    ticks, is_log = ticks[::stride], axes[0].get("type") == "log"
+    places = np.log10(ticks) if is_log else ticks
+    lines = [[_label(tr("Number at risk"), weight=600)]]
+    for curve, counts in zip(curves, at_risk, strict=True):
+        # A name has a line to itself, as a margin wide enough would leave a phone no chart.
+        if curve.name:
+            lines.append([_label(shorten(curve.name, 48, placeholder="…"), color=curve.shade)])
+        pairs = zip(places, counts[::stride], strict=True)
+        lines.append(
+            [_label(number(n)) | {"xref": "x", "x": x, "xanchor": "center"} for x, n in pairs]
+        )
+    notes = [
+        label | {"yshift": -_BELOW_AXIS - i * _LINE} for i, row in enumerate(lines) for label in row
+    ]
+    if remark:
+        corner = {"y": 0.03, "yanchor": "bottom"} if is_falling else {"y": 0.99}
+        notes.append(_label(remark) | {"x": 0.04} | corner)
+    below = _BELOW_AXIS + len(lines) * _LINE + 6
+    x = axes[0] | {"tickvals": ticks, "ticktext": [exact(tick) for tick in ticks], "tickangle": 0}
+    margin = {"b": below, "r": 4 * widest + 8}
+    return steps_plot(curves, x, axes[1], annotations=notes, margin=margin, height=310 + below)
+
+
+def time_axis(title: str, last: float) -> dict[str, Any]:
+    return axis(title, range=[-0.02 * (last or 1), 1.02 * (last or 1)])
+
+
+def log_time_axis(title: str, first: float, last: float) -> tuple[dict[str, Any], Floats]:
+    """The axis, and round times within it."""
+    low, high = np.log10([first / 1.1, last * 1.1])
+    powers = 10.0 ** np.arange(np.floor(low), np.ceil(high) + 1)
+    ticks = np.outer(powers, (1, 2, 5) if high - low < 2.5 else (1,)).ravel()
+    within = ticks[(ticks >= 10**low) & (ticks <= 10**high)]
+    return axis(title, type="log", range=[low, high]), within if len(within) else np.array([first])
+
+
+def _label(text: str, **font: Any) -> dict[str, Any]:
+    place = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}
+    return place | {"text": text, "showarrow": False, "font": {"size": 12} | font}

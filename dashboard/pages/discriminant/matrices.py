@@ -1,0 +1,62 @@
+"""Classification matrices, whose cells select their patients."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from analytics import InputError
+from analytics.arrays import Ints
+from analytics.language import number, percent, tr
+from dashboard.components.markup import join, tag
+from dashboard.components.table import Column, Record, Table, numbers, words
+from dashboard.components.view import View
+
+
+def matrix(
+    view: View,
+    key: str,
+    title: str,
+    cells: pl.DataFrame,
+    rows: pl.DataFrame,
+    select: Callable[[Ints], object] | None = None,
+) -> Table:
+    """`cells` has the columns `key` and `key_share`. `select` is for another data set's rows."""
+    count = round(cells.height**0.5)
+    cells = cells.select("actual", "predicted", count=key, share=f"{key}_share").with_row_index()
+
+    def pressed(place: object) -> None:
+        cell = cells.filter(pl.col("index").cast(pl.String) == str(place))
+        if cell.is_empty():
+            raise InputError("That selection could not be read. Try again.")
+        found = rows.filter(actual=cell["actual"][0], predicted=cell["predicted"][0])["row"]
+        if select:
+            select(found.to_numpy())
+        else:
+            view.visit.workspace.select(view.source, found.to_numpy())
+
+    action = view.visit.on(f"cell:{key}", pressed)
+
+    def column(place: int) -> Column:
+        def cell(row: Record) -> str:
+            found = cells.row(row["index"] + place, named=True)
+            if not found["count"]:
+                return tag("span", "0", class_="cell")
+            return tag(
+                "button",
+                join(number(found["count"]), " ", tag("small", percent(found["share"], 1))),
+                class_="cell right" if found["actual"] == found["predicted"] else "cell wrong",
+                data_action=action,
+                data_argument=found["index"],
+            )
+
+        return Column(cells["predicted"][place], cell)
+
+    names = cells["predicted"][:count]
+    table = cells.gather_every(count).select(
+        "index",
+        "actual",
+        *(cells["count"].gather_every(count, i).alias(f"to {i}: {n}") for i, n in enumerate(names)),
+        error=1 - cells["share"].gather_every(count + 1),
+    )
+    error = numbers(tr("Error"), "error", lambda share: percent(share, 1))
+    return Table(key, title, table, [words("", "actual"), *map(column, range(count)), error])

@@ -1,0 +1,102 @@
+"""The rule on patients who had no part in making it: held-out folds, or a second data set."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+import analytics
+from analytics import Dataset
+from analytics.arrays import Ints
+from analytics.language import number, percent, tr
+from analytics.methods.discriminant import Discriminant
+from analytics.methods.discriminant.assessment import Assessment
+from dashboard.components.blocks import Block, Facts, Fields, Note
+from dashboard.components.table import Table, numbers, words
+from dashboard.components.view import View
+from dashboard.pages.discriminant.matrices import matrix
+from dashboard.pages.regression.validation import other_data
+
+_FOLDS = 10
+
+
+def folds(view: View, fit: Discriminant) -> Iterator[Block]:
+    yield Note(
+        tr(
+            "The patients are dealt into {count} folds. Each fold is classified by a rule made "
+            "without it, for which any selection of variables is repeated.",
+            count=min(_FOLDS, fit.n),
+        )
+    )
+    found = view.run(_cross_validated, **view.keywords)
+    yield from _assessed(view, fit, found, tr("Cross-validation"))
+    if fit.path:
+        columns = [
+            words(tr("Variable"), "term", view.labels.__getitem__),
+            numbers(tr("Folds"), "folds"),
+            numbers(tr("Share"), "share", percent),
+        ]
+        yield Table("kept", tr("How often each was selected"), found.tables["selected"], columns)
+
+
+def second(view: View, fit: Discriminant) -> Iterator[Block]:
+    form, workspace = view.form(), view.visit.workspace
+    group = fit.sample.group.variable.name
+    matched = other_data(view, form, [group, *fit.classifier.design.codings])
+    yield Fields(form)
+    if matched is None:
+        yield Note(tr("Choose the other patients' data, and match every column."))
+        return
+    other, columns = workspace.open(view.visit.first("other") or ""), matched[1]
+    found = fit.evaluate(_without(other.data, columns[group], _groups_left_out(view, fit)), columns)
+
+    def select(rows: Ints) -> None:
+        workspace.select(other, rows)
+        view.visit.say(
+            tr(
+                "{count} {count:patient|patients} selected in {name}.",
+                count=len(rows),
+                name=other.entry.title,
+            )
+        )
+
+    yield from _assessed(view, fit, found, other.entry.title, select)
+
+
+def _cross_validated(data: Dataset, **keywords: Any) -> Assessment:
+    fit = analytics.discriminant(data, **keywords)
+    return fit.cross_validate(min(_FOLDS, fit.n))
+
+
+def _assessed(
+    view: View,
+    fit: Discriminant,
+    found: Assessment,
+    title: str,
+    select: Callable[[Ints], object] | None = None,
+) -> Iterator[Block]:
+    yield Facts(
+        {
+            tr("Patients"): number(found.n),
+            tr("Error"): percent(found.stats["error"], 1),
+            tr("Error weighted by the priors"): percent(found.stats["weighted_error"], 1),
+            tr("Apparent error"): percent(fit.stats["apparent_error"], 1),
+        }
+    )
+    yield from view.notices(found)
+    cells = found.tables["classification"].rename({"count": "other", "share": "other_share"})
+    yield matrix(view, "other", title, cells, found.tables["rows"], select)
+
+
+def _groups_left_out(view: View, fit: Discriminant) -> set[str]:
+    group = fit.sample.group
+    kept = view.keywords.get("groups") or view.data.factor(group.variable.name).levels
+    return set(view.form().levels(group.variable.name)) - set(map(str, kept))
+
+
+def _without(data: Dataset, column: str, levels: set[str]) -> Dataset:
+    if not levels:
+        return data
+    factor = data.factor(column, "columns")
+    codes = [i for i, level in enumerate(factor.levels) if str(level) in levels]
+    return data.subset(~np.isin(factor.codes, codes))

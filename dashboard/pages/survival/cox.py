@@ -1,0 +1,159 @@
+"""The Cox model: what every regression shows, and the checks that are its own."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from analytics.language import number, p_phrase, tr
+from analytics.methods.cox import Cox
+from analytics.methods.kaplan_meier import KaplanMeier
+from analytics.numerics.codings import Numeric
+from dashboard.components.analysis import Analysis
+from dashboard.components.blocks import Block, Chart, Fields, Finding, Note, Row, Tab, Tabs
+from dashboard.components.view import View
+from dashboard.figures.regression import trend
+from dashboard.figures.style import Plot, guide
+from dashboard.pages.regression import summary, tabs
+from dashboard.pages.regression.selection import selection_tab
+from dashboard.pages.regression.wording import Wording
+from dashboard.pages.survival import patients
+from dashboard.pages.survival.options import cox_of
+from dashboard.pages.survival.wording import in_unit
+
+_PLOTS_AT_ONCE = 4
+
+
+def model(view: View, curves: KaplanMeier, analysis: Analysis) -> Iterator[Block]:
+    """`curves` give the unit in which the page shows time."""
+    if not view.beside.is_valid:
+        yield Note(view.beside.complaint, "warning")
+        return
+    if not view.keywords["predictors"]:
+        yield Note(tr("Choose predictors to get their hazard ratios from a Cox model."))
+        return
+    fit = cox_of(view)
+    say = _wording(view, fit)
+    facts = {tr("Events"): number(fit.stats["events"]), **summary.concordance_facts(say, fit)}
+    facts[tr("Tied times")] = view.keywords["ties"].title()
+    if fit.strata:
+        facts[tr("Strata")] = fit.strata.variable.title
+    yield from summary.summary(view, say, facts)
+    saved = {
+        "index": tr("Risk index"),
+        "residual": tr("Martingale residual"),
+        "deviance_residual": tr("Deviance residual"),
+    }
+    yield Tabs(
+        [
+            Tab("effects", tr("Effects"), lambda: tabs.effect_plots(view, say)),
+            Tab("patient", tr("A patient's curve"), lambda: patients.curves(view, fit, curves)),
+            Tab("coefficients", tr("Coefficients"), lambda: _coefficients(view, say, fit, curves)),
+            Tab("hazards", tr("Proportional hazards"), lambda: _hazards(view, say, fit, curves)),
+            tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, fit, rows), saved),
+            selection_tab(fit, say.terms, "χ²", say.criterion),
+            tabs.comparison_tab(view, say, analysis, cox_of),
+        ]
+    )
+
+
+def _wording(view: View, fit: Cox) -> Wording:
+    event = view.say(fit.follow_up.event.text)
+    if fit.follow_up.competing.any():
+        return Wording(
+            fit,
+            event,
+            tr("Cause-specific hazard ratio"),
+            lambda size: tr("a cause-specific hazard multiplied by {size}", size=size),
+        )
+    return Wording(
+        fit, event, tr("Hazard ratio"), lambda size: tr("a hazard multiplied by {size}", size=size)
+    )
+
+
+def _coefficients(view: View, say: Wording, fit: Cox, curves: KaplanMeier) -> Iterator[Block]:
+    yield from summary.coefficient_tables(say, "z", tr("Likelihood ratio χ²"))
+    score = {tr("Score χ²"): ("score", "score_p")}
+    yield summary.model_facts(say, summary.likelihood_tests() | score)
+    yield summary.pair_facts(fit)
+    if not fit.fit.is_separated:
+        yield patients.baseline(view, fit, curves)
+
+
+def _hazards(view: View, say: Wording, fit: Cox, curves: KaplanMeier) -> Iterator[Block]:
+    tests = fit.tables["proportional_hazards"]
+    if (overall := tests["p"][-1]) is None:
+        yield Note(tr("The proportional hazards of this model can't be tested."))
+        return
+    changing = tests[:-1].filter(pl.col("p") < 1 - fit.request.confidence)["term"]
+    if changing.is_empty():
+        text = tr("No effect clearly changes with time (all together, {p}).", p=p_phrase(overall))
+    else:
+        text = tr(
+            "The {names:effect|effects} of {names} {names:seems|seem} to change with time (all "
+            "together, {p}). Such a hazard ratio is an average over the follow-up; a category can "
+            "serve as strata instead.",
+            names=[say.terms[name] for name in changing],
+            p=p_phrase(overall),
+        )
+    yield Finding(text)
+    caption = tr("Score tests of an effect that changes with time, on the Kaplan-Meier scale.")
+    yield summary.tests_table(
+        "hazards", tr("Test of proportional hazards"), say, tests, "χ²", caption
+    )
+
+    coefficients = fit.tables["coefficients"].with_row_index().drop_nulls("estimate").to_dicts()
+    labels = {str(row["index"]): summary.coefficient_label(say, row) for row in coefficients}
+    shown = list(labels)[:_PLOTS_AT_ONCE]
+    if len(labels) > len(shown):
+        form = view.form()
+        shown = form.choices("schoenfeld", tr("Coefficients shown"), labels, shown, strict=False)
+        yield Fields(form)
+    yield Row(
+        [
+            Chart(f"schoenfeld:{key}", labels[key], _schoenfeld(view, fit, curves, int(key)))
+            for key in shown[: 2 * _PLOTS_AT_ONCE]
+        ]
+    )
+    yield Note(
+        tr(
+            "Scaled Schoenfeld residuals, one for each event. Under proportional hazards, their "
+            "trend stays near the dashed line, which is the coefficient."
+        )
+    )
+
+
+def _schoenfeld(view: View, fit: Cox, curves: KaplanMeier, coefficient: int) -> Plot:
+    found = fit.schoenfeld(coefficient)
+    x, y = found["time"] / curves.divisor, found["estimate"]
+    axes = in_unit(curves, tr("Time")), tr("Coefficient")
+    level = guide(y=fit.tables["coefficients"]["estimate"][coefficient])
+    over = trend(x, y, robust=False)
+    return view.patients.scatter(found["row"], x, y, axes, over, shapes=[level], height=300)
+
+
+def _diagnostics(view: View, fit: Cox, rows: pl.DataFrame) -> list[Chart]:
+    def against(x: object, title: str, column: str, name: str) -> Plot:
+        over = trend(x, rows[column], robust=False)
+        return view.patients.scatter(
+            rows["row"], x, rows[column], (title, name), over, shapes=[guide(y=0)]
+        )
+
+    index, martingale = tr("Risk index"), tr("Martingale residual")
+    deviance = against(rows["index"], index, "deviance_residual", tr("Deviance residual"))
+    charts = [
+        Chart("deviance", tr("Deviance residuals"), deviance),
+        Chart(
+            "martingale",
+            tr("Martingale residuals"),
+            against(rows["index"], index, "residual", martingale),
+        ),
+    ]
+    numeric = [c.variable for c in fit.design.codings.values() if isinstance(c, Numeric)]
+    for i, variable in enumerate(numeric[:_PLOTS_AT_ONCE]):
+        x = fit.data.numbers(variable.name)
+        plot = against(x, variable.title_with_unit, "residual", martingale)
+        title = tr("Martingale residuals against {name}", name=variable.title)
+        charts.append(
+            Chart(f"form:{i}", title, plot, tr("A bend suggests a logarithm or a spline."))
+        )
+    return charts

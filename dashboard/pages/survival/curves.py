@@ -1,0 +1,128 @@
+"""The top of the survival page: the finding, and the figure that papers print."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from analytics.language import listing, number, p_phrase, percent, tr
+from analytics.methods.kaplan_meier import KaplanMeier
+from dashboard.components.blocks import Block, Chart, Facts, Fields, Finding
+from dashboard.components.view import View
+from dashboard.figures.style import MAIN, Plot, axis, risk_axis
+from dashboard.figures.survival import Steps, log_time_axis, paper_plot, time_axis
+from dashboard.pages.survival.wording import curve_name, duration, in_unit, interval_name
+
+
+def summary(view: View, fit: KaplanMeier) -> Iterator[Block]:
+    yield Finding(" ".join(filter(None, [_comparison(fit), _estimates(fit)])))
+    yield Facts(_facts(view, fit))
+    yield from view.notices(fit)
+
+    form, scales = view.form(), _scales(fit)
+    names = {key: name for key, (name, _) in scales.items()}
+    first = next(iter(scales))
+    scale = form.choice("scale", tr("Scale"), names, first, strict=False) or first
+    has_bands = form.toggle("bands", tr("Confidence bands"), True)
+    has_marks = form.toggle("marks", tr("Censoring marks"), True)
+    yield Fields(form)
+    title = tr("Cumulative incidence") if fit.is_incidence else tr("Kaplan-Meier curves")
+    captions = [
+        has_bands and tr("Bands: {interval}.", interval=interval_name(fit)),
+        has_marks and tr("Ticks mark censored patients."),
+        scale == "log_log" and tr("Parallel curves suggest proportional hazards."),
+    ]
+    curves = _curves(view, fit, scale, has_bands, has_marks)
+    plot = _plot(fit, curves, scale, scales[scale][1])
+    yield Chart("curves", title, plot, " ".join(filter(None, captions)))
+
+
+def _facts(view: View, fit: KaplanMeier) -> dict[str, str]:
+    stats = fit.stats
+    facts = {tr("Patients"): number(fit.n), tr("Events"): number(stats["events"])}
+    if fit.is_incidence:
+        facts[tr("Competing events")] = number(stats["competing_events"])
+    facts[tr("Median follow-up")] = duration(fit, stats["median_follow_up"])
+    for name, label in (("logrank", view.say(fit.test_name)), ("trend", tr("Test for trend"))):
+        if name in stats:
+            facts[label] = f"χ²\xa0=\xa0{number(stats[name], 2)}, {p_phrase(stats[f'{name}_p'])}"
+    return facts
+
+
+def _comparison(fit: KaplanMeier) -> str | None:
+    if fit.group is None or (p := fit.stats.get("logrank_p")) is None:
+        return None
+    parts = {"name": fit.group.variable.title, "p": p_phrase(p)}
+    if p < 1 - fit.confidence:
+        return tr("The rate of the event differs by “{name}” ({p}).", **parts)
+    return tr("The rate of the event does not clearly differ by “{name}” ({p}).", **parts)
+
+
+def _estimates(fit: KaplanMeier) -> str | None:
+    """The medians, or without any the curves at the last round time that all groups reach."""
+
+    def each(table: pl.DataFrame, values: list[str]) -> str:
+        pairs = zip(values, table["group"], strict=True)
+        return listing(f"{value} ({name})" if name else value for value, name in pairs)
+
+    groups = fit.tables["groups"]
+    if not fit.is_incidence and groups["median"].is_not_null().any():
+        medians = [duration(fit, time) for time in groups["median"]]
+        return tr("Median time to the event: {values}.", values=each(groups, medians))
+    ticks = fit.tables["at_risk"]["time"]
+    if not (time := ticks.filter(ticks <= groups["last_time"].min()).to_numpy().max()):
+        return None
+    found = fit.at(time)
+    risks = [percent(risk) for risk in found["incidence" if fit.is_incidence else "risk"]]
+    return tr(
+        "Risk of the event by {time}: {values}.",
+        time=duration(fit, time),
+        values=each(found, risks),
+    )
+
+
+def _scales(fit: KaplanMeier) -> dict[str, tuple[str, dict[str, Any]]]:
+    """By column of `steps`, the scale's name and its axis."""
+    main = curve_name(fit), risk_axis(curve_name(fit))
+    if fit.is_incidence:
+        hazard = tr("Cause-specific cumulative hazard")
+        return {"incidence": main, "hazard": (hazard, axis(hazard, rangemode="tozero"))}
+    risk, hazard = tr("Cumulative risk"), tr("Cumulative hazard")
+    return {
+        "survival": main,
+        "risk": (risk, risk_axis(risk)),
+        "hazard": (hazard, axis(hazard, rangemode="tozero")),
+        "log_log": (tr("Log-log"), axis(tr("log(−log survival)"))),
+    }
+
+
+def _curves(
+    view: View, fit: KaplanMeier, scale: str, has_bands: bool, has_marks: bool
+) -> list[Steps]:
+    prefix = "ci" if scale in ("survival", "incidence") else scale
+    bounds = [f"{prefix}_low", f"{prefix}_high"] if has_bands else []
+    shades: dict[str | None, str] = {None: MAIN}
+    if fit.group:
+        shades = {**view.named_colours(fit.group)}
+
+    def part(table: str, name: str | None, *columns: str) -> pl.DataFrame:
+        rows = fit.tables[table].filter(pl.col("group").eq_missing(name))
+        drawable = rows.filter(pl.col("time") > 0) if scale == "log_log" else rows
+        return drawable.select("time", scale, *columns)
+
+    return [
+        Steps(name, shade, part("steps", name, *bounds), part("marks", name) if has_marks else None)
+        for name, shade in shades.items()
+    ]
+
+
+def _plot(fit: KaplanMeier, curves: list[Steps], scale: str, y_axis: dict[str, Any]) -> Plot:
+    title, last = in_unit(fit, tr("Time")), fit.follow_up.time.max()
+    x_axis, ticks = time_axis(title, last), fit.tables["at_risk"]["time"].unique().sort().to_numpy()
+    if scale == "log_log" and last:
+        first = min(curve.corners["time"].first() or last for curve in curves)
+        x_axis, ticks = log_time_axis(title, first, last)
+    at_risk = fit.at(ticks)["at_risk"].to_numpy().reshape(len(curves), -1).tolist()
+    p = fit.stats.get("logrank_p")
+    remark = None if p is None or fit.is_incidence else tr("Log-rank {p}", p=p_phrase(p))
+    return paper_plot(curves, ticks, at_risk, (x_axis, y_axis), remark, scale == "survival")

@@ -1,0 +1,108 @@
+"""The options of the survival page, and the two analyses that they ask for."""
+
+import re
+
+import analytics
+from analytics import InputError
+from analytics.data.outcomes import has_marks
+from analytics.data.variable import Variable
+from analytics.language import tr
+from analytics.methods.cox import Cox
+from analytics.methods.kaplan_meier import KaplanMeier, may_be_days
+from dashboard.components.options import Options, is_measured, is_quantitative
+from dashboard.components.view import View
+from dashboard.pages.regression.options import event_option, predictor_options
+
+_MOST_CURVES = 12
+_SHARED = ("time", "status", "start", "event", "censored", "confidence")
+_CURVES_ONLY = {"group": "group", "test_strata": "strata", "days_as": "days_as"}
+_TIME = re.compile(
+    r"time|surv|follow|futime|dur[aé]|d[ée]lai|temps|suivi|days|weeks|months|years|jours|mois", re.I
+)
+_AGE = re.compile(r"(?<![a-z])[aâ]ge|birth|naiss|dob", re.IGNORECASE)
+_ARM = re.compile(r"tr(ea|ai)?t|therap|group|(?<![a-z])(arm|bras|rx)(?![a-z])", re.IGNORECASE)
+
+
+def options(form: Options) -> None:
+    outcome = _outcome_options(form)
+    few = form.suitable(form.has_few_values, but=outcome)
+    arms = [name for name in few if _ARM.search(name)]
+    group = form.column("group", tr("A curve for each"), is_measured, arms, empty=tr("No group"))
+    form.section = tr("Curves")
+    _curve_options(form, group, few)
+
+    form.section, form.is_essential = None, False
+    predictor_options(form, outcome, empty=tr("None"), hint=tr("For the Cox model."))
+    form.column("strata", tr("Strata of the Cox model"), is_measured, empty=tr("None"))
+    rules = {"efron": "Efron", "breslow": "Breslow"}
+    form.keywords["ties"] = form.choice("ties", tr("Tied times"), rules, "efron", segmented=True)
+
+
+def curves_of(view: View, **more: object) -> KaplanMeier:
+    given = view.keywords
+    shared = {name: given[name] for name in _SHARED if name in given}
+    own = {keyword: given[name] for name, keyword in _CURVES_ONLY.items() if name in given}
+    if given["group"] and len(view.data.factor(given["group"], "group").levels) > _MOST_CURVES:
+        raise InputError(
+            "{column} would give more than {count} curves. Cut it into classes on the Data page.",
+            option="group",
+            column=given["group"],
+            count=_MOST_CURVES,
+        )
+    return view.run(analytics.kaplan_meier, **shared, **own, **more)
+
+
+def cox_of(view: View) -> Cox:
+    return view.run(
+        analytics.cox, **{name: v for name, v in view.keywords.items() if name not in _CURVES_ONLY}
+    )
+
+
+def _outcome_options(form: Options) -> list[str | None]:
+    """Returns the columns that the outcome takes."""
+    data = form.data
+    dates = form.suitable(lambda variable: variable.kind == "date")
+    marked = form.suitable(lambda variable: has_marks(data.values(variable.name).head(2000)))
+
+    def is_time(variable: Variable) -> bool:
+        return is_quantitative(variable) or variable.name in (*dates, *marked)
+
+    numbers = [*marked, *form.suitable(form.is_continuous)]
+    named = [name for name in numbers if _TIME.search(name) and not _AGE.search(name)]
+    span = [name for name in dates if not _AGE.search(name)]
+    suggested = named or (span[-1:] if len(span) > 1 else numbers)
+    time = form.column("time", tr("Time, or end date"), is_time, suggested)
+    start = None
+    if time in dates:
+        earlier = [name for name in span if name != time]
+        start = form.column("start", tr("Start date"), lambda v: v.name in dates, earlier)
+
+    likely = [] if time in marked else form.likely_events(most=5)
+    empty = tr("None: 25* means censored")
+    status = form.column("status", tr("Status"), is_measured, likely, empty=empty)
+    event = event_option(form, status)
+    if status and event and len(form.levels(status)) - len(event) > 1:
+        hint = tr("Any value left is a competing event.")
+        censored = form.pick_levels(
+            "censored", status, tr("Censored"), empty=tr("Which value?"), hint=hint
+        )
+        form.keywords["censored"] = censored or None
+    return [time, start, status]
+
+
+def _curve_options(form: Options, group: str | None, few: list[str]) -> None:
+    keywords = form.keywords
+    time = keywords["time"]
+    if time and may_be_days(form.data.variables[time]):
+        units = {"months": tr("Months"), "years": tr("Years")}
+        label = tr("Show days as")
+        keywords["days_as"] = form.choice("days_as", label, units, empty=tr("No conversion"))
+    if group:
+        offered = form.titles([name for name in few if name != group])
+        keywords["test_strata"] = form.choices(
+            "test_strata",
+            tr("Strata of the log-rank test"),
+            offered,
+            empty=tr("None"),
+            strict=False,
+        )

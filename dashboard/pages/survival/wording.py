@@ -1,0 +1,42 @@
+"""Times and groups of the survival page, in words."""
+
+from analytics.language import exact, number, tr
+from analytics.methods.kaplan_meier import KaplanMeier
+from dashboard.components.table import Column, Record, with_interval
+
+
+def amount(time: float | None, digits: int = 3) -> str:
+    """Without trailing zeros, and with every digit before the decimal mark."""
+    if time is None:
+        return number(None)
+    return exact(round(time) if abs(time) >= 10**digits else float(f"{time:.{digits}g}"))
+
+
+def duration(fit: KaplanMeier, time: float | None) -> str:
+    return tr("not reached") if time is None else f"{amount(time)}\xa0{fit.unit}".strip()
+
+
+def in_unit(fit: KaplanMeier, title: str) -> str:
+    return f"{title} ({fit.unit})" if str(fit.unit) else title
+
+
+def interval_name(fit: KaplanMeier) -> str:
+    return tr("{level}% CI", level=exact(100 * fit.confidence))
+
+
+def curve_name(fit: KaplanMeier) -> str:
+    return tr("Cumulative incidence") if fit.is_incidence else tr("Survival")
+
+
+def median(row: Record) -> str:
+    return with_interval(
+        row["median"],
+        row["median_low"],
+        row["median_high"],
+        lambda time: tr("not reached") if time is None else amount(time),
+    )
+
+
+def group_column(fit: KaplanMeier) -> Column:
+    header = fit.group.variable.title if fit.group else ""
+    return Column(header, lambda row: row["group"] or tr("All patients"), is_text=True)
