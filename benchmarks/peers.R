@@ -9,7 +9,7 @@ on_x <- function(outcome) reformulate(X, outcome)
 survived <- on_x("Surv(days, status)")
 last <- function(fit, columns = 1:2) unname(tail(coef(summary(fit)), 1)[, columns])
 kept <- function(fit) X %in% names(coef(step(fit, trace = 0)))
-corrected_c <- function(fit) validate(fit, B = 200)["Dxy", "index.corrected"] / 2 + .5
+corrected_c <- function(fit) rms::validate(fit, B = 200)["Dxy", "index.corrected"] / 2 + .5
 
 peers <- list(
   lm = function() last(lm(on_x("y"), d)),
