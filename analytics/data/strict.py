@@ -71,6 +71,8 @@ def _conform(value: Any, annotation: Any) -> Any:
             parts = parts[:1] * len(value) if parts[-1] is ... else parts
             if len(parts) == len(value):
                 return tuple(map(_conform, value, parts))
+    elif isinstance(annotation, type) and is_dataclass(annotation) and isinstance(value, dict):
+        return from_plain(annotation, value)
     elif annotation is float:
         if type(value) in (int, float) and math.isfinite(value):
             return float(value)

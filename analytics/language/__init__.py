@@ -1,13 +1,23 @@
 """Sentences and numbers in the reader's language."""
 
 from analytics.language.current import LANGUAGES, language, speaking
-from analytics.language.numbers import exact, interval, number, p_phrase, p_value, percent, typed_number
+from analytics.language.numbers import (
+    chance,
+    exact,
+    interval,
+    number,
+    p_phrase,
+    p_value,
+    percent,
+    typed_number,
+)
 from analytics.language.text import CATALOG_FOLDERS, Text, listing, tr
 
 __all__ = [
     "CATALOG_FOLDERS",
     "LANGUAGES",
     "Text",
+    "chance",
     "exact",
     "interval",
     "language",

@@ -43,6 +43,13 @@ def percent(share: float | None, decimals: int = 0) -> str:
     return number(100 * share, decimals) + _PERCENT[language()]
 
 
+def chance(probability: float | None) -> str:
+    """A model is never certain, so never 0% or 100%."""
+    if probability is not None and probability < 0.01:
+        return f"<\xa0{percent(0.01)}"
+    return f">\xa0{percent(0.99)}" if probability and probability > 0.99 else percent(probability)
+
+
 def p_value(p: float | None) -> str:
     return f"<\xa0{number(0.001, 3)}" if p is not None and p < 0.001 else number(p, 3)
 

@@ -125,9 +125,14 @@ class Design:
         for term, span in self.spans.items():
             if len(term) == 1:
                 x[span.start : span.stop] = self.codings[term[0]].encode(values[term[0]])
-            else:
+        return self.crossed(x)
+
+    def crossed(self, x: Floats) -> Floats:
+        """Fills in the interactions' rows from those of the main effects."""
+        for term, span in self.spans.items():
+            if len(term) == 2:
                 first, second = (x[self.spans[(name,)]] for name in term)
-                x[span.start : span.stop] = (first[:, None] * second).reshape(len(span), count)
+                x[span.start : span.stop] = (first[:, None] * second).reshape(len(span), x.shape[1])
         return x
 
     def values(self, patients: Dataset) -> Values:

@@ -1,16 +1,17 @@
 """Prediction: one function for each family, on records that hold no patient."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import special
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Flags, Floats, Ints
 from analytics.data.frames import as_dataset
 from analytics.data.variable import Level, Variable
+from analytics.language import exact
 from analytics.messages import InputError
 from analytics.numerics.basis import quadratic_forms
 from analytics.numerics.codings import Categorical
@@ -55,11 +56,18 @@ class Model:
         return self._flagged(self.answer(values, new.frame.height), values, new.frame.height)
 
     def answer(self, values: Values, count: int) -> dict[str, Any]:
+        return self.at(self.equation.coordinates(values, count))
+
+    def at(self, z: Floats) -> dict[str, Any]:
+        """The prediction at some working coordinates, which need not be any real patient's."""
         raise NotImplementedError
+
+    def flags(self, values: Values, count: int) -> dict[str, Flags]:
+        return self.scope.flags(values, count)
 
     def _flagged(self, answer: dict[str, Any], values: Values, count: int) -> pl.DataFrame:
         patient = answer.get("patient", np.arange(count))
-        flags = {name: flag[patient] for name, flag in self.scope.flags(values, count).items()}
+        flags = {name: flag[patient] for name, flag in self.flags(values, count).items()}
         return frame({"patient": patient} | answer | flags)
 
 
@@ -68,8 +76,8 @@ class LinearModel(Model):
     sigma: float
     df: int
 
-    def answer(self, values: Values, count: int) -> dict[str, Any]:
-        mean, se = self.equation.combine([1], self.equation.coordinates(values, count))
+    def at(self, z: Floats) -> dict[str, Any]:
+        mean, se = self.equation.combine([1], z)
         t = critical_value(self.confidence, self.df)
         spread = np.hypot(se, self.sigma)
         return {
@@ -83,8 +91,8 @@ class LinearModel(Model):
 
 @dataclass(frozen=True, eq=False)
 class LogisticModel(Model):
-    def answer(self, values: Values, count: int) -> dict[str, Any]:
-        index, se = self.equation.combine([1], self.equation.coordinates(values, count))
+    def at(self, z: Floats) -> dict[str, Any]:
+        index, se = self.equation.combine([1], z)
         return {
             "risk": special.expit(index),
             **_logit_band(index, se, self.confidence),
@@ -97,9 +105,9 @@ class OrdinalModel(Model):
     outcome: Variable
     categories: tuple[Level, ...]
 
-    def answer(self, values: Values, count: int) -> dict[str, Any]:
-        equation, k = self.equation, len(self.categories)
-        z, picks = equation.coordinates(values, count), np.eye(k + 1, k - 1, -1)
+    def at(self, z: Floats) -> dict[str, Any]:
+        equation, k, count = self.equation, len(self.categories), z.shape[1]
+        picks = np.eye(k + 1, k - 1, -1)
         cuts = np.array([equation.combine(pick, -z)[0] for pick in picks])
         cuts[0], cuts[k] = -np.inf, np.inf
         below, above = special.expit(cuts), special.expit(-cuts)
@@ -131,11 +139,25 @@ class Baseline:
     drift: Floats  # coordinate × time: minus the derivative of the hazard by the slopes
     last_time: float  # the end of follow-up
 
+    def places(self, times: Floats) -> Ints:
+        # A time equal to an event's but for round-off includes it.
+        return np.searchsorted(self.times, times * (1 + SAME_TIME), side="right") - 1
+
+    def keeping(self, times: Floats) -> "Baseline":
+        at = np.append(0, self.places(times))
+        sums = self.hazard[at], self.variance[at], self.drift[:, at]
+        return Baseline(np.append(-np.inf, times), *sums, float(times[-1]))
+
 
 @dataclass(frozen=True, eq=False)
 class CoxModel(Model):
     strata: Categorical | None
     baselines: tuple[Baseline, ...]
+    kept_times: Floats | None = None  # the only times that a saved model knows
+
+    def keeping(self, times: Floats) -> "CoxModel":
+        baselines = tuple(baseline.keeping(times) for baseline in self.baselines)
+        return replace(self, baselines=baselines, kept_times=times)
 
     def predict(self, patients: Any, times: Sequence[float] | Floats | None = None) -> pl.DataFrame:
         """Survival by patient, then time: null past the follow-up. By default, whole curves."""
@@ -148,15 +170,20 @@ class CoxModel(Model):
 
     def answer(self, values: Values, count: int, times: Floats | None = None) -> dict[str, Any]:
         stratum = values[self.strata.variable.name] if self.strata else np.zeros(count, np.intp)
-        z, covariance = self.equation.coordinates(values, count, stratum), self.equation.covariance
+        return self.at(self.equation.coordinates(values, count, stratum), stratum, times)
+
+    def at(
+        self, z: Floats, stratum: Ints | None = None, times: Floats | None = None
+    ) -> dict[str, Any]:
+        stratum = np.zeros(z.shape[1], np.intp) if stratum is None else stratum
+        times, covariance = self._known(times), self.equation.covariance
         parts = [np.empty((4, 0))]
         for s in np.unique(stratum):
             baseline, patients = self.baselines[s], np.flatnonzero(stratum == s)
             asked = times
             if asked is None:
                 asked = np.unique([0, *baseline.times[1:], baseline.last_time])
-            # A time equal to an event's but for round-off includes it.
-            at = np.searchsorted(baseline.times, asked * (1 + SAME_TIME), side="right") - 1
+            at = baseline.places(asked)
             hazard = np.where(
                 asked <= baseline.last_time * (1 + SAME_TIME), baseline.hazard[at], np.nan
             )
@@ -183,6 +210,21 @@ class CoxModel(Model):
             "ci_low": low,
             "ci_high": high,
         }
+
+    def _known(self, times: Floats | None) -> Floats | None:
+        kept = self.kept_times
+        if kept is None or times is None:
+            return kept if times is None else times
+        nearest = kept[abs(times[:, None] - kept).argmin(axis=1)]
+        for place in np.flatnonzero(abs(times - nearest) > SAME_TIME * nearest):
+            raise InputError(
+                "A saved model predicts only at the times that it keeps, and {time} is not one. "
+                "The nearest is {nearest}.",
+                option="times",
+                time=exact(times[place]),
+                nearest=exact(nearest[place]),
+            )
+        return nearest
 
 
 def _logit_band(index: Floats, se: Floats, confidence: float) -> dict[str, Floats]:

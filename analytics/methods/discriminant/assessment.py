@@ -11,11 +11,11 @@ from analytics.arrays import Floats, Ints
 from analytics.data.dataset import Dataset
 from analytics.language import Text
 from analytics.messages import InputError, Notice
-from analytics.methods.discriminant.classifier import Classifier
 from analytics.methods.discriminant.confusion import Confusion
 from analytics.methods.discriminant.procedure import Procedure
-from analytics.methods.discriminant.rules import UNCLASSIFIED, choose
 from analytics.numerics.design import patient_values
+from analytics.prediction.classifier import Classifier
+from analytics.prediction.rules import UNCLASSIFIED, choose
 from analytics.result import Result, frame, stat, table
 
 MAX_FOLDS = 100

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.methods.discriminant.rules import QuadraticRule
-from analytics.methods.discriminant.sample import Space
 from analytics.numerics.inference import Test, chi2_test, f_test
+from analytics.prediction.rules import QuadraticRule, Space
 
 
 class FTest(NamedTuple):

@@ -11,10 +11,10 @@ from analytics.arrays import Floats
 from analytics.lazy import lazy
 from analytics.messages import InputError
 from analytics.methods.discriminant.canonical import Canonical, FTest, box_test, wilks_test
-from analytics.methods.discriminant.classifier import Classifier
 from analytics.methods.discriminant.rules import quadratic_rule
 from analytics.methods.discriminant.sample import Sample
 from analytics.numerics.inference import Test
+from analytics.prediction.classifier import Classifier
 from analytics.result import Result, frame, stat, table
 
 

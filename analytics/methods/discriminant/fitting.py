@@ -14,14 +14,15 @@ from analytics.data.variable import Level
 from analytics.language import Text
 from analytics.messages import InputError, Notice
 from analytics.methods.discriminant.canonical import Canonical
-from analytics.methods.discriminant.classifier import Classifier
 from analytics.methods.discriminant.procedure import Procedure
 from analytics.methods.discriminant.result import Discriminant
 from analytics.methods.discriminant.sample import check_size, check_spread
-from analytics.methods.discriminant.trial import METHODS, Method
+from analytics.methods.discriminant.trial import METHODS
 from analytics.numerics.codings import Categorical
 from analytics.numerics.design import Design, Formula, Values
 from analytics.numerics.inference import critical_value
+from analytics.prediction.classifier import Classifier
+from analytics.prediction.rules import Method
 from analytics.prediction.scope import Scope
 from analytics.prediction.selection import Criterion, Direction, Selection
 
@@ -33,6 +34,7 @@ def discriminant(
     *,
     group: str,
     variables: str | Sequence[str],
+    groups: Sequence[Level] | None = None,
     method: Method = "linear",
     priors: Priors = None,
     select: Direction | None = None,
@@ -48,7 +50,8 @@ def discriminant(
     _check_options(group, variables, method)
     critical_value(confidence)
     selection = None if select is None else Selection(select, criterion, p_enter, p_stay, force)
-    used = as_dataset(data).complete({"group": [group], "variables": variables})
+    kept = _only(as_dataset(data), group, groups) if groups else as_dataset(data)
+    used = kept.complete({"group": [group], "variables": variables})
     factor = _groups(used, group)
     shares = _priors(priors, factor)
     candidates, values = _design(used, variables)
@@ -115,6 +118,15 @@ def _design(data: Dataset, variables: Sequence[str]) -> tuple[Design, Values]:
     except InputError as refusal:
         refusal.option = "variables"
         raise
+
+
+def _only(data: Dataset, column: str, groups: Sequence[Level]) -> Dataset:
+    """Rows without a group stay, to be counted among those left out for a missing value."""
+    factor = data.factor(column, "group")
+    codes = {factor.code(level, "groups") for level in groups}
+    if len(codes) < 2:
+        raise InputError("Keep at least two groups, or all of them.", option="groups")
+    return data.subset(np.isin(factor.codes, [-1, *codes]))
 
 
 def _groups(data: Dataset, column: str) -> Factor:

@@ -7,12 +7,12 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.messages import InputError, Notice
-from analytics.methods.discriminant.rules import LinearRule
 from analytics.methods.discriminant.sample import Sample
 from analytics.numerics.basis import weighted_gram
 from analytics.numerics.design import MAX_COLUMNS
 from analytics.numerics.inference import Test, chi2_test
 from analytics.numerics.newton import Evaluation, Objective, Optimum, maximise, unbounded_directions
+from analytics.prediction.rules import LinearRule
 
 # Leave-one-out refits the model for each row.
 MAX_LEFT_OUT_ROWS = 1000

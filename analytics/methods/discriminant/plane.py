@@ -5,10 +5,10 @@ import polars as pl
 from scipy import special
 
 from analytics.arrays import Floats
-from analytics.methods.discriminant.rules import choose
 from analytics.methods.discriminant.sample import Sample
 from analytics.methods.discriminant.trial import Trial
 from analytics.numerics.smoothing import density
+from analytics.prediction.rules import choose
 from analytics.result import frame
 
 _ELLIPSE_LEVEL = 0.95

@@ -7,12 +7,12 @@ import numpy as np
 from analytics.arrays import Flags, Floats, Ints
 from analytics.data.factor import Factor
 from analytics.messages import InputError
-from analytics.methods.discriminant.rules import UNCLASSIFIED, choose
 from analytics.methods.discriminant.sample import Sample
-from analytics.methods.discriminant.trial import Method, Trial
+from analytics.methods.discriminant.trial import Trial
 from analytics.methods.discriminant.wilks_scorer import WilksScorer
 from analytics.numerics.design import Design, Term, Values
 from analytics.prediction.bootstrap import Draw, Replicate
+from analytics.prediction.rules import UNCLASSIFIED, Method, choose
 from analytics.prediction.selection import Path, Selection
 
 

@@ -25,11 +25,12 @@ from analytics.methods.discriminant.multinomial import Multinomial
 from analytics.methods.discriminant.procedure import Procedure
 from analytics.methods.discriminant.rules import linear_rule
 from analytics.methods.discriminant.sample import Sample
-from analytics.methods.discriminant.trial import METHODS, Method, Trial
+from analytics.methods.discriminant.trial import METHODS, Trial
 from analytics.numerics.inference import wald_columns
 from analytics.numerics.scoring import Score
 from analytics.prediction.bootstrap import Progress, Validation, bootstrap
 from analytics.prediction.evaluation import matched
+from analytics.prediction.rules import Method
 from analytics.prediction.selection import Path
 from analytics.result import frame, stat, table
 

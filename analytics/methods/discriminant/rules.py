@@ -1,67 +1,23 @@
 """The linear and quadratic rules. Scores are log-densities, group × point, up to a constant."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import linalg
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats
 from analytics.messages import InputError
-from analytics.methods.discriminant.sample import Sample, squares
+from analytics.methods.discriminant.sample import Sample
+from analytics.prediction.rules import LinearRule, QuadraticRule, Rule, squares
 
-UNCLASSIFIED = -1
 # A variance is none if it is less than this share of the pooled one.
 _NO_VARIANCE = 1e-12
 # Without a row, a covariance is singular if less than this share of its determinant is left.
 _NO_VOLUME = 1e-9
 
 
-@dataclass(frozen=True, eq=False)
-class LinearRule:
-    """Fisher's rule, or the logistic one."""
-
-    functions: Floats  # a constant, then a weight for each coordinate; a column a group
-
-    def scores(self, points: Floats) -> Floats:
-        return self.functions[1:].T @ points + self.functions[0][:, None]
-
-    def sample_scores(self, sample: Sample) -> Floats:
-        return sample.along(self.functions[1:]) + self.functions[0][:, None]
-
-
-@dataclass(frozen=True, eq=False)
-class QuadraticRule:
-    centroids: Floats  # coordinate × group
-    whitenings: Floats  # a triangular matrix for each group
-
-    @property
-    def log_determinants(self) -> Floats:
-        return -2 * np.log(self.whitenings.diagonal(axis1=1, axis2=2)).sum(axis=1)
-
-    def squared_distances(self, points: Floats) -> Floats:
-        groups = zip(self.whitenings, self.centroids.T, strict=True)
-        return np.array([squares(own @ (points - centroid[:, None])) for own, centroid in groups])
-
-    def scores(self, points: Floats) -> Floats:
-        return -(self.squared_distances(points) + self.log_determinants[:, None]) / 2
-
-    def sample_scores(self, sample: Sample) -> Floats:
-        return self.scores(sample.points)
-
-
-Rule = LinearRule | QuadraticRule
-
-
-def choose(scores: Floats, priors: Floats) -> Ints:
-    """The most probable group of each point, the first in a tie. A NaN leaves it unclassified."""
-    log_priors = np.log(priors)
-    best, chosen = scores[0] + log_priors[0], np.zeros(scores.shape[1], dtype=np.intp)
-    for k in range(1, len(scores)):  # several times faster than argmax over so short an axis
-        score = scores[k] + log_priors[k]
-        np.maximum(chosen, k * (score > best), out=chosen)
-        np.maximum(best, score, out=best)
-    chosen[np.isnan(best)] = UNCLASSIFIED
-    return chosen
+def sample_scores(rule: Rule, sample: Sample) -> Floats:
+    if isinstance(rule, QuadraticRule):
+        return rule.scores(sample.points)
+    return sample.along(rule.functions[1:]) + rule.functions[0][:, None]
 
 
 def linear_rule(sample: Sample) -> LinearRule:
@@ -110,7 +66,7 @@ def quadratic_rule(sample: Sample) -> QuadraticRule:
 
 def quadratic_left_out(sample: Sample, rule: QuadraticRule) -> Floats:
     """Only the score for the row's own group changes."""
-    codes, scores = sample.group.codes, rule.sample_scores(sample)
+    codes, scores = sample.group.codes, rule.scores(sample.points)
     own = codes, np.arange(len(codes))
     log_determinant, df = rule.log_determinants[codes], sample.space.counts[codes] - 1
     distance, growth = -2 * scores[own] - log_determinant, 1 + 1 / df

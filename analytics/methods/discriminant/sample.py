@@ -5,49 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats
 from analytics.data.factor import Factor
 from analytics.lazy import lazy
 from analytics.messages import InputError
 from analytics.numerics.basis import condition
 from analytics.numerics.design import Design, Values
-
-
-@dataclass(frozen=True, eq=False)
-class Space:
-    """The groups, in those coordinates. Holds no patient."""
-
-    center: Floats  # the mean of each design column
-    whitening: Floats  # coordinate × column, lower triangular
-    centroids: Floats  # coordinate × group
-    counts: Ints
-
-    @property
-    def df(self) -> int:
-        return int(self.counts.sum()) - len(self.counts)
-
-    def locate(self, x: Floats) -> Floats:
-        return self.whitening @ (x - self.center[:, None])
-
-    def squared_distances(self, points: Floats) -> Floats:
-        """Mahalanobis distances, group × point."""
-        return np.array([squares(points - centroid[:, None]) for centroid in self.centroids.T])
-
-    @lazy
-    def loadings(self) -> Floats:
-        """Column × coordinate: the way back, and so a root of the pooled covariance."""
-        return linalg.solve_triangular(self.whitening, np.eye(len(self.center)), lower=True)
-
-    @property
-    def functions(self) -> Floats:
-        """The classification functions of the linear rule, in the variables' units."""
-        means = self.centroids + (self.whitening @ self.center)[:, None]
-        return np.vstack([-squares(means) / 2, self.whitening.T @ means])
-
-    def in_columns(self, functions: Floats) -> Floats:
-        """Linear functions (a constant, then weights; one a column), in the variables' units."""
-        weights = self.whitening.T @ functions[1:]
-        return np.vstack([functions[0] - self.center @ weights, weights])
+from analytics.prediction.rules import Space
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,10 +67,6 @@ class Sample:
         codes = self.group.codes
         parts = (self.residuals.compress(codes == k, axis=1) for k in range(len(self.space.counts)))
         return np.array([part @ part.T / max(part.shape[1] - 1, 1) for part in parts])
-
-
-def squares(points: Floats) -> Floats:
-    return np.einsum("ij,ij->j", points, points)
 
 
 def check_size(width: int, group: Factor) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 from analytics.arrays import Floats, Ints
 from analytics.lazy import lazy
@@ -10,8 +9,8 @@ from analytics.messages import Notice
 from analytics.methods.discriminant import rules
 from analytics.methods.discriminant.multinomial import Multinomial
 from analytics.methods.discriminant.sample import Sample
+from analytics.prediction.rules import UNCLASSIFIED, Method, Rule, choose
 
-Method = Literal["linear", "quadratic", "logistic"]
 METHODS: tuple[Method, ...] = ("linear", "quadratic", "logistic")
 
 
@@ -19,7 +18,7 @@ METHODS: tuple[Method, ...] = ("linear", "quadratic", "logistic")
 class Trial:
     sample: Sample
     priors: Floats
-    rule: rules.Rule
+    rule: Rule
     left_out_scores: Callable[[], Floats | Notice]  # or why there are none
     model: Multinomial | None = None
 
@@ -35,7 +34,7 @@ class Trial:
 
     @lazy
     def apparent(self) -> Ints:
-        return rules.choose(self.rule.sample_scores(self.sample), self.priors)
+        return choose(rules.sample_scores(self.rule, self.sample), self.priors)
 
     @property
     def left_out(self) -> Ints | None:
@@ -46,7 +45,7 @@ class Trial:
         """What is lacking from leave-one-out."""
         if isinstance(self._left_out, Notice):
             return self._left_out
-        if not (count := int((self._left_out == rules.UNCLASSIFIED).sum())):
+        if not (count := int((self._left_out == UNCLASSIFIED).sum())):
             return None
         return Notice(
             "unclassified",
@@ -58,4 +57,4 @@ class Trial:
     @lazy
     def _left_out(self) -> Ints | Notice:
         scores = self.left_out_scores()
-        return scores if isinstance(scores, Notice) else rules.choose(scores, self.priors)
+        return scores if isinstance(scores, Notice) else choose(scores, self.priors)

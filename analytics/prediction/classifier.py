@@ -7,14 +7,12 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from analytics.arrays import Floats
+from analytics.arrays import Flags, Floats
 from analytics.data.dataset import Dataset
 from analytics.data.frames import as_dataset
-from analytics.methods.discriminant.rules import QuadraticRule, Rule, choose
-from analytics.methods.discriminant.sample import Space
-from analytics.methods.discriminant.trial import Method
 from analytics.numerics.codings import Categorical
-from analytics.numerics.design import Design
+from analytics.numerics.design import Design, Values
+from analytics.prediction.rules import Method, QuadraticRule, Rule, Space, choose
 from analytics.prediction.scope import Scope
 from analytics.result import frame
 
@@ -43,19 +41,26 @@ class Classifier:
         patients = as_dataset(patients)
         points = self.locate(patients)
         scores, (distances, limits) = self.rule.scores(points), self._distances(points)
-        posteriors = special.softmax(scores + np.log(self.priors)[:, None], axis=0)
         patient, group = np.divmod(np.arange(scores.size), len(scores))
-        flags = self.scope.flags(self.design.values(patients), patients.frame.height)
+        flags = self.flags(self.design.values(patients), patients.frame.height)
         return frame(
             row=patients.rows[patient],
             group=self.names.gather(group),
-            probability=posteriors.T.ravel(),
+            probability=self.posteriors(points).T.ravel(),
             predicted=choose(scores, self.priors)[patient] == group,
             d2=distances.T.ravel(),
             d2_limit=limits[group],
-            unusual=np.logical_and.reduce(distances > limits[:, None])[patient],
+            unusual=flags["unusual"][patient],
             out_of_range=flags["out_of_range"][patient],
         )
+
+    def posteriors(self, points: Floats) -> Floats:
+        return special.softmax(self.rule.scores(points) + np.log(self.priors)[:, None], axis=0)
+
+    def flags(self, values: Values, count: int) -> dict[str, Flags]:
+        distances, limits = self._distances(self.space.locate(self.design.matrix(values, count)))
+        unusual = np.logical_and.reduce(distances > limits[:, None])
+        return self.scope.flags(values, count) | {"unusual": unusual}
 
     def coordinates(self, patients: Any) -> pl.DataFrame:
         """Each patient's place on the canonical axes, and Fisher's score for two groups."""

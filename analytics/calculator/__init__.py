@@ -1,0 +1,1 @@
+"""A model as a record that gives away no patient, and the calculator that reads it."""

@@ -1,0 +1,145 @@
+"""A saved model: it predicts, and explains one patient's answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import floor
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from analytics.arrays import Floats
+from analytics.calculator import file
+from analytics.calculator.forecast import Forecast, Forecaster
+from analytics.calculator.inputs import Input
+from analytics.calculator.record import Card, Categories, Number, Record
+from analytics.calculator.restoring import MAX_LABEL, restore
+from analytics.calculator.scoring import score
+from analytics.data.outcomes import UNITS_IN_A_YEAR
+from analytics.language import exact, tr
+from analytics.messages import InputError
+from analytics.numerics.design import Values
+from analytics.prediction.models import CoxModel
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """For one patient. The arrays of `forecast` and `curve` have a value for each target or time."""
+
+    forecast: Forecast
+    target: int  # the one that the rest is about
+    unusual: bool
+    pushes: dict[str, float]  # how far each predictor moves the estimate, against the mean value
+    bin: int  # of the study's distribution
+    curve: Forecast | None
+
+
+class Calculator:
+    def __init__(self, record: Record) -> None:
+        self.record, self.model = record, restore(record)
+        self.forecaster = Forecaster.of(self.model, record.card.horizons)
+        strata = [record.regression.strata] if record.regression else []
+        saved: list[Number | Categories] = [*record.numbers, *record.factors, *filter(None, strata)]
+        inputs = {one.name: Input.of(one) for one in saved}
+        self.inputs = [inputs[name] for name in self.forecaster.codings]
+        self._try_out()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Calculator":
+        return cls(file.from_bytes(content))
+
+    def to_bytes(self) -> bytes:
+        return file.to_bytes(self.record)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    def __repr__(self) -> str:
+        return f"<{self.record.family} model: {self.card.title}>"
+
+    @property
+    def card(self) -> Card:
+        return self.record.card
+
+    @property
+    def times(self) -> tuple[float, ...]:
+        """Those at which a Cox model can predict."""
+        return self.record.regression.times if self.record.regression else ()
+
+    @property
+    def targets(self) -> list[str]:
+        """What is predicted: each category, each horizon, or the outcome."""
+        if self.record.categories:
+            return list(self.record.categories.names)
+        return [self.duration(time) for time in self.card.horizons] or [self.card.outcome]
+
+    def duration(self, time: float) -> str:
+        year = UNITS_IN_A_YEAR.get(self.card.unit.lower())
+        if year and (years := round(time / year)) and floor(years * year) <= time <= years * year:
+            return tr("{count} {count:year|years}", count=years)
+        return f"{exact(time)} {self.card.unit}".strip()
+
+    def predict(self, patients: Any, times: Sequence[float] | None = None) -> pl.DataFrame:
+        """As the fit's own `predict`, but a Cox model knows only its `times`."""
+        if isinstance(self.model, CoxModel):
+            return self.model.predict(patients, times)
+        if times is not None:
+            raise InputError("Only a Cox model predicts at given times.", option="times")
+        return self.model.predict(patients)
+
+    def score(self, patients: Any, columns: Mapping[str, str] | None = None) -> pl.DataFrame:
+        """Every row as it came, with its estimates, or else the reason that it has none."""
+        return score(self.forecaster, self.inputs, self.targets, patients, columns or {})
+
+    def answer(self, patient: Mapping[str, float], target: int | None = None) -> Answer:
+        """`patient` has each input's number, or its choice's value, within the study's range."""
+        forecaster, design = self.forecaster, self.forecaster.design
+        values: Values = {name: np.array([value]) for name, value in patient.items()}
+        # The patient, then the same patient with each predictor in turn at the study's mean.
+        count, stratum = len(design.codings) + 1, forecaster.stratum(values, 1)
+        x = design.matrix(values, 1).repeat(count, axis=1)
+        for place, name in enumerate(design.codings, 1):
+            x[design.spans[(name,)], place] = forecaster.center[design.spans[(name,)], stratum[0]]
+        found = forecaster.for_columns(design.crossed(x), stratum.repeat(count))
+        if target is None:
+            is_rule = self.record.family == "discriminant"
+            target = int(found.estimate[0].argmax()) if is_rule else len(self.targets) - 1
+        own, *others = found.estimate[:, target]
+        curve = forecaster.for_values(values, 1, np.array(self.times)) if self.times else None
+        return Answer(
+            _first(found),
+            target,
+            bool(self.model.flags(values, 1)["unusual"][0]),
+            {name: own - other for name, other in zip(design.codings, others, strict=True)},
+            int(np.searchsorted(self.record.distributions[target].edges[1:-1], own, "right")),
+            _first(curve) if curve else None,
+        )
+
+    def _try_out(self) -> None:
+        """Refuses a record whose parts each look right, but that gives no answer."""
+        words = [*self.targets, *(text for one in self.inputs for text in (one.label, one.unit))]
+        if max(map(len, words)) > 2 * MAX_LABEL:
+            raise file.damaged("label")
+        if len(self.record.distributions) != len(self.targets):
+            raise file.damaged("distributions")
+        ends: dict[str, Floats] = {
+            one.name: np.array(
+                [one.choices[0].value, one.choices[-1].value] if one.choices else [one.low, one.high]
+            )
+            for one in self.inputs
+        }
+        with np.errstate(all="ignore"):
+            if not np.isfinite(self.forecaster.for_values(ends, 2).estimate).all():
+                raise file.damaged("parameters")
+
+
+def load_model(path: str | PathLike[str]) -> Calculator:
+    """The model in a file that `save` wrote."""
+    with Path(path).open("rb") as opened:
+        return Calculator.from_bytes(opened.read(file.MAX_BYTES + 1))
+
+
+def _first(forecast: Forecast) -> Forecast:
+    return Forecast(*(part[0] for part in forecast))
