@@ -1,5 +1,6 @@
 """Multivariate biostatistics, from a table of patients to a checked model."""
 
+from analytics.calculator.calculator import load_model
 from analytics.data import steps
 from analytics.data.dataset import Dataset
 from analytics.data.examples import EXAMPLES, example
@@ -43,6 +44,7 @@ __all__ = [
     "example",
     "kaplan_meier",
     "linear",
+    "load_model",
     "logistic",
     "ordinal",
     "pca",

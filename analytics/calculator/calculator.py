@@ -126,7 +126,9 @@ class Calculator:
             raise file.damaged("distributions")
         ends: dict[str, Floats] = {
             one.name: np.array(
-                [one.choices[0].value, one.choices[-1].value] if one.choices else [one.low, one.high]
+                [one.choices[0].value, one.choices[-1].value]
+                if one.choices
+                else [one.low, one.high]
             )
             for one in self.inputs
         }

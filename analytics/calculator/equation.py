@@ -40,7 +40,10 @@ def written(calculator: Calculator) -> WrittenEquation:
         return _rule(model, terms)
     assert forecaster.slopes is not None
     weights = forecaster.transform @ forecaster.slopes
-    origins, lead = weights @ forecaster.center, model.equation.parameters[: -len(forecaster.slopes)]
+    origins, lead = (
+        weights @ forecaster.center,
+        model.equation.parameters[: -len(forecaster.slopes)],
+    )
     rows, targets = list(zip(terms, weights, strict=True)), calculator.targets
     if isinstance(model, CoxModel):
         formula = tr("Risk = 1 − exp(−exp(score + the constant for that time)).")

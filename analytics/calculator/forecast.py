@@ -57,7 +57,9 @@ class Forecaster:
         return values[self.strata.variable.name] if self.strata else np.zeros(count, np.intp)
 
     def for_values(self, values: Values, count: int, times: Floats | None = None) -> Forecast:
-        return self.for_columns(self.design.matrix(values, count), self.stratum(values, count), times)
+        return self.for_columns(
+            self.design.matrix(values, count), self.stratum(values, count), times
+        )
 
     def for_columns(self, x: Floats, stratum: Ints, times: Floats | None = None) -> Forecast:
         return self._at(self.transform.T @ (x - self.center[:, stratum]), stratum, times)

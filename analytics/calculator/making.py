@@ -66,7 +66,11 @@ class Study:
     def outcome_name(self) -> str:
         levels = self.event.levels if self.event else ()
         names = " / ".join(map(self.outcome.level_name, levels))
-        return self.outcome.title if names in ("", "1", tr("Yes")) else f"{self.outcome.title}: {names}"
+        return (
+            self.outcome.title
+            if names in ("", "1", tr("Yes"))
+            else f"{self.outcome.title}: {names}"
+        )
 
     def horizons(self, times: Sequence[float] | None = None) -> list[float]:
         """Those asked for if they keep to the second rule, and by default some that do."""

@@ -64,7 +64,9 @@ class Nomogram:
         for s, level in enumerate(strata.levels if strata else [""]):
             titles, curves = calculator.targets, self.estimates(totals, s).T
             if calculator.record.categories:  # only the chance of a category or higher is monotone
-                titles = [tr("{category} or higher", category=c) for c in titles[1:-1]] + titles[-1:]
+                titles = [tr("{category} or higher", category=c) for c in titles[1:-1]] + titles[
+                    -1:
+                ]
                 curves = curves[::-1].cumsum(axis=0)[::-1][1:]
             elif calculator.times:
                 titles = [tr("Within {time}", time=title) for title in titles]

@@ -46,7 +46,9 @@ def score(
     }
     count, unusual = int(good.sum()), np.zeros(len(good), dtype=bool)
     unusual[good] = forecaster.model.flags(kept, count)["unusual"]
-    faults[tr("These values are unusual together in the study, so trust this answer less.")] = unusual
+    faults[tr("These values are unusual together in the study, so trust this answer less.")] = (
+        unusual
+    )
 
     found = np.full((3, len(targets), len(good)), np.nan)
     found[:, :, good] = np.transpose(forecaster.for_values(kept, count), (0, 2, 1))
@@ -68,7 +70,9 @@ def matching_column(data: Dataset, asked: Input) -> str | None:
     """By name, or else by a name or label that differs only in case."""
     if asked.name in data.variables:
         return asked.name
-    wanted = {text.casefold() for text in (asked.name, asked.label, f"{asked.label} ({asked.unit})")}
+    wanted = {
+        text.casefold() for text in (asked.name, asked.label, f"{asked.label} ({asked.unit})")
+    }
     alike = [n for n, v in data.variables.items() if wanted & {n.casefold(), v.title.casefold()}]
     return alike[0] if len(alike) == 1 else None
 

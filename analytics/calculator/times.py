@@ -37,7 +37,9 @@ class Timeline:
         """Whether each step spans no event or at least five, and ends with enough at risk."""
         allowed = np.greater(end, start) & np.less_equal(end, self.last * (1 + SAME_TIME))
         for events in self.events:
-            before, after = (events.searchsorted(t * (1 + SAME_TIME), "right") for t in (start, end))
+            before, after = (
+                events.searchsorted(t * (1 + SAME_TIME), "right") for t in (start, end)
+            )
             allowed &= (after == before) | (after - before >= FEWEST)
         return allowed
 
@@ -70,7 +72,9 @@ class Timeline:
         for horizon in usual:
             if self.allows(kept[-1] if kept else _START, horizon):
                 kept.append(horizon)
-        if not any(events[:1] <= max(kept, default=_START) for events in self.events if len(events)):
+        if not any(
+            events[:1] <= max(kept, default=_START) for events in self.events if len(events)
+        ):
             nearest = self._nearest(max(usual, default=self.last), _START, [])
             kept = [] if nearest is None else [nearest]
         if not kept:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from analytics.arrays import Floats
+from analytics.calculator.making import Study
 from analytics.data.dataset import Dataset
 from analytics.language import Text
 from analytics.lazy import lazy
@@ -173,6 +174,11 @@ class Linear(Regression):
     @property
     def outcome_columns(self) -> list[str]:
         return [self.outcome]
+
+    @lazy
+    def study(self) -> Study:
+        outcome = self.data.variables[self.outcome]
+        return Study(self.model, self.fit.sample.values, outcome, outcome.unit)
 
     @lazy
     def model(self) -> LinearModel:

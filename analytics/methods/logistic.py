@@ -8,6 +8,7 @@ import polars as pl
 from scipy import special
 
 from analytics.arrays import Floats
+from analytics.calculator.making import Study
 from analytics.data.dataset import Dataset
 from analytics.data.outcomes import Event, Levels, event_of, same_event
 from analytics.language import Text
@@ -142,6 +143,11 @@ class Logistic(LikelihoodRegression):
     @property
     def outcome_columns(self) -> list[str]:
         return [self.outcome]
+
+    @lazy
+    def study(self) -> Study:
+        outcome = self.data.variables[self.outcome]
+        return Study(self.model, self.fit.sample.values, outcome, event=self.event)
 
     @lazy
     def model(self) -> LogisticModel:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import linalg, special
 
+from analytics.calculator.making import Study
 from analytics.data.dataset import Dataset
 from analytics.data.factor import Factor
 from analytics.data.variable import Level
@@ -178,6 +179,11 @@ class Ordinal(LikelihoodRegression):
     @property
     def outcome_columns(self) -> list[str]:
         return [self.categories.variable.name]
+
+    @lazy
+    def study(self) -> Study:
+        groups = self.categories
+        return Study(self.model, self.fit.sample.values, groups.variable, categories=groups)
 
     @lazy
     def model(self) -> OrdinalModel:

@@ -10,6 +10,8 @@ import polars as pl
 from scipy import special
 
 from analytics.arrays import Floats
+from analytics.calculator.making import Study
+from analytics.calculator.times import Timeline
 from analytics.data.dataset import Dataset
 from analytics.data.factor import Factor
 from analytics.data.outcomes import UNITS_IN_A_YEAR, FollowUp, follow_up, same_event
@@ -201,6 +203,23 @@ class Cox(LikelihoodRegression):
             *filter(None, self.columns.values()),
             *([self.strata.variable.name] if self.strata else []),
         ]
+
+    @lazy
+    def study(self) -> Study:
+        followed, values = self.follow_up, dict(self.fit.sample.values)
+        stratum = np.zeros(self.n, np.intp)
+        if self.strata:
+            stratum = values[self.strata.variable.name] = self.strata.codes
+        time = self.data.variables[str(self.columns["time"])]
+        return Study(
+            self.model,
+            values,
+            self.data.variables[self.columns["status"] or time.name],
+            tr("days") if self.columns["start"] else time.unit,
+            event=followed.event,
+            timeline=Timeline.of(followed.time, followed.event.happened, stratum),
+            usual_horizons=self.usual_horizons,
+        )
 
     @lazy
     def model(self) -> CoxModel:

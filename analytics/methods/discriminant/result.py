@@ -9,6 +9,7 @@ import polars as pl
 from scipy import special
 
 from analytics.arrays import Ints
+from analytics.calculator.making import Shareable, Study
 from analytics.language import Text
 from analytics.lazy import lazy
 from analytics.messages import InputError
@@ -42,7 +43,7 @@ _GRID = 200
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Discriminant(GroupDifferences):
+class Discriminant(GroupDifferences, Shareable):
     procedure: Procedure
     trial: Trial
     path: Path | None
@@ -64,6 +65,11 @@ class Discriminant(GroupDifferences):
 
     def predict(self, patients: Any) -> pl.DataFrame:
         return self.classifier.predict(patients)
+
+    @lazy
+    def study(self) -> Study:
+        groups = self.sample.group
+        return Study(self.classifier, self.procedure.values, groups.variable, categories=groups)
 
     def coordinates(self, patients: Any) -> pl.DataFrame:
         return self.classifier.coordinates(patients)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from analytics.arrays import Floats
+from analytics.calculator.making import Shareable
 from analytics.data.dataset import Dataset
 from analytics.lazy import lazy
 from analytics.messages import InputError
@@ -32,7 +33,7 @@ from analytics.result import Result, frame, stat, table
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Regression(Result):
+class Regression(Result, Shareable):
     request: Request
     procedure: Procedure
     fit: Fit
