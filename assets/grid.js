@@ -14,7 +14,7 @@
   const numberColumn = {
     filter: "agNumberColumnFilter",
     cellClass: "ag-right-aligned-cell",
-    headerClass: "ag-right-aligned-header",
+    headerClass: "number",
     filterParams: {
       ...filterOf(["equals", "notEqual", "lessThan", "lessThanOrEqual", "greaterThan", "greaterThanOrEqual"]),
       allowedCharPattern: "\\d\\-\\.,",

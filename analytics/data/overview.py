@@ -29,6 +29,7 @@ class Overview:
     distinct: int
     counts: tuple[int, ...] = ()
     edges: tuple[float, ...] | tuple[str, ...] = ()  # dates as ISO text
+    extremes: tuple[float, ...] | tuple[str, ...] = ()  # the least and the greatest, with `edges`
     levels: tuple[Level, ...] = ()  # all in their order, or the commonest if there are many
     others: int = 0  # rows that `counts` omits: rarer levels, stray cells, infinities
     likely_missing_codes: tuple[tuple[Level, int], ...] = ()  # each with its number of rows
@@ -84,6 +85,15 @@ def overview(data: Dataset, name: str) -> Overview:
     )
 
 
+def columns_with_likely_codes(data: Dataset) -> list[str]:
+    """Where `overview` would point out a code such as 999, but for columns with stray cells."""
+    return [
+        name
+        for name, variable in data.variables.items()
+        if not variable.strays and _likely_codes(data.values(name).drop_nulls(), variable)
+    ]
+
+
 def indicator_coding(data: Dataset, name: str) -> Coding:
     factor = data.factor(name)
     names, declared = factor.names, factor.variable.reference
@@ -126,8 +136,14 @@ def _with_bins(summary: Overview, values: pl.Series) -> Overview:
         low, high = low - 0.5, low - 0.5 + bins * width
     edges = np.linspace(low, high, bins + 1 if high > low else 2)
     counts = np.histogram(numbers, edges)[0]
-    shown = np.datetime_as_string(edges.astype("datetime64[s]"), "D") if is_dated else edges
-    return replace(summary, counts=tuple(counts.tolist()), edges=tuple(shown.tolist()))
+    points = np.append(edges, [numbers.min(), numbers.max()])
+    shown = np.datetime_as_string(points.astype("datetime64[s]"), "D") if is_dated else points
+    *ends, least, most = shown.tolist()
+    if values.dtype.is_integer():
+        least, most = int(least), int(most)
+    return replace(
+        summary, counts=tuple(counts.tolist()), edges=tuple(ends), extremes=(least, most)
+    )
 
 
 def _with_levels(summary: Overview, values: pl.Series) -> Overview:

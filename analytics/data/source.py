@@ -41,11 +41,7 @@ class Limits:
 
     def check_size(self, size: int) -> None:
         if size > self.file_bytes:
-            raise InputError(
-                "The file is larger than the limit of {limit} MB. Keep fewer rows or columns.",
-                option="source",
-                limit=megabytes(self.file_bytes),
-            )
+            raise too_large(self.file_bytes)
 
     def check_shape(self, rows: int, columns: int) -> None:
         if rows > self.rows:
@@ -101,6 +97,14 @@ class Question(InputError):
         super().__init__(text.template, option=option, **text.params)
         self.answers = tuple(answers)
         self.add_note(" or ".join(f"{option}={answer.value!r}" for answer in answers))
+
+
+def too_large(limit: int) -> InputError:
+    return InputError(
+        "The file is larger than the limit of {limit} MB. Keep fewer rows or columns.",
+        option="source",
+        limit=megabytes(limit),
+    )
 
 
 def empty_file() -> InputError:

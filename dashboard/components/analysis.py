@@ -15,10 +15,10 @@ from dashboard.components.form import Form
 from dashboard.components.linking import colour_option, filter_bar, selection_bar
 from dashboard.components.markup import Element, static, tag
 from dashboard.components.options import Options
-from dashboard.components.render import Renderer
+from dashboard.components.render import Renderer, prose
 from dashboard.components.view import View
 from dashboard.state.workspace import Source
-from dashboard.visit import Page, Visit, as_query
+from dashboard.visit import Page, Visit, address, as_query
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,9 @@ class Analysis:
             source = visit.workspace.open(key)
         except InputError as error:
             picker.blame("data", str(error))
-            return self._laid_out([picker.fields[0].draw()], [])
+            remedy = tr("Go to the Data page"), address("/data", data=key)
+            note = Note(picker.complaint, "warning", remedy if key in own else None)
+            return self._laid_out([picker.fields[0].draw()], [static(prose(note))])
 
         form = self.declared(visit, source)
         view = View(visit, source, form.keywords, form)

@@ -143,8 +143,10 @@ def _as_shown(values: pl.Series, variable: Variable) -> pl.Series:
 def _cell(value: Any, variable: Variable) -> str | None:
     if value is None:
         return None
-    if variable.kind == "quantitative" and isinstance(value, int) and value < 0:
-        return exact(value)
+    if variable.kind == "quantitative" and isinstance(value, float) and not value.is_integer():
+        return exact(float(f"{value:.8g}"))  # short enough that a cell never hides an exponent
+    if variable.kind == "quantitative" and isinstance(value, int):
+        return str(value).replace("-", "−")
     return variable.level_name(value)
 
 

@@ -1,6 +1,7 @@
 """Options that name columns and levels of a dataset, and that become an analysis's keywords."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,8 +30,9 @@ class Options(Form):
     def titles(self, names: Sequence[str]) -> dict[str, str]:
         """By name, the labels that tell these columns apart."""
         titles = [self.data.variables[name].title for name in names]
+        uses = Counter(titles)
         return {
-            name: title if titles.count(title) == 1 else f"{title} [{name}]"
+            name: title if uses[title] == 1 else f"{title} [{name}]"
             for name, title in zip(names, titles, strict=True)
         }
 

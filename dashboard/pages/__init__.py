@@ -2,7 +2,17 @@
 
 from analytics.language import Text, tr
 from dashboard.components.shell import apology
-from dashboard.pages import discriminant, explore, home, linear, logistic, ordinal, pca, survival
+from dashboard.pages import (
+    data,
+    discriminant,
+    explore,
+    home,
+    linear,
+    logistic,
+    ordinal,
+    pca,
+    survival,
+)
 from dashboard.visit import Page
 
 # In the order of the navigation bar, with their short names there.
@@ -15,7 +25,7 @@ ANALYSES = {
     survival.ANALYSIS: Text("Survival"),
     discriminant.ANALYSIS: Text("Discriminant"),
 }
-NAVIGATION = {analysis.page: name for analysis, name in ANALYSES.items()}
+NAVIGATION = {data.PAGE: data.PAGE.title} | {one.page: name for one, name in ANALYSES.items()}
 PAGES = {page.path: page for page in (home.page(list(ANALYSES)), *NAVIGATION)}
 _NOT_FOUND = Page("", Text("Not found"), lambda _: apology(tr("There is no page at this address.")))
 

@@ -41,6 +41,11 @@ class Entry:
         title = str(EXAMPLES[self.name].title)
         return tr("{title} (your copy)", title=title) if self.steps else title
 
+    @property
+    def version(self) -> str:
+        """Changes whenever the data do. Labels that Covaria gives follow the language."""
+        return _digest(json.dumps([vars(self), language()]).encode())
+
 
 @dataclass
 class Contents:
@@ -105,7 +110,7 @@ class Workspace:
     def open(self, key: str) -> Source:
         entry = self.entry(key)
         owner = None if key in EXAMPLES else self.owner
-        return Source(key, entry, self._data(entry, owner), owner, _version(entry))
+        return Source(key, entry, self._data(entry, owner), owner, entry.version)
 
     def activate(self, key: str) -> None:
         if key != self.contents.active and self.has(key):
@@ -227,7 +232,7 @@ class Workspace:
         """The entry with one more step. Its data are cached, so earlier steps aren't replayed."""
         source = self.open(key)
         entry = replace(source.entry, steps=[*source.entry.steps, step.to_json()])
-        self.services.cache.get(self.owner, _version(entry), lambda: step.apply(source.data), _size)
+        self.services.cache.get(self.owner, entry.version, lambda: step.apply(source.data), _size)
         return entry
 
     def _data(self, entry: Entry, owner: str | None) -> Dataset:
@@ -247,7 +252,7 @@ class Workspace:
                 return prepare(self._data(replace(entry, steps=[]), owner), entry.steps)
             return analytics.example(entry.name)
 
-        return self.services.cache.get(owner, _version(entry), load, _size)
+        return self.services.cache.get(owner, entry.version, load, _size)
 
 
 def _add(contents: Contents, entry: Entry) -> str:
@@ -266,8 +271,3 @@ def _digest(content: bytes) -> str:
 
 def _size(data: Dataset) -> float:
     return data.frame.estimated_size()
-
-
-def _version(entry: Entry) -> str:
-    # The examples' labels, and the names that steps give to levels, follow the language.
-    return _digest(json.dumps([vars(entry), language()]).encode())

@@ -1,0 +1,100 @@
+"""The Data page: bring a file, check how it was read, and prepare its variables."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from dash import html
+from dash.development.base_component import Component
+
+from analytics import EXAMPLES, InputError
+from analytics.language import Text, tr
+from analytics.messages import Notice
+from dashboard.components.blocks import Block, Note, Panel, Tab, Tabs
+from dashboard.components.grid import grid
+from dashboard.components.linking import filter_bar, selection_bar
+from dashboard.components.markup import static, tag
+from dashboard.components.options import Options
+from dashboard.components.render import Renderer
+from dashboard.components.view import View
+from dashboard.pages.data import (
+    deriving,
+    filtering,
+    library,
+    missing,
+    reading,
+    steps,
+    table,
+    variables,
+)
+from dashboard.state.workspace import Source
+from dashboard.visit import Page, Visit, address
+
+
+def draw(visit: Visit) -> Component:
+    wants_examples = visit.first("show") == "examples"
+    key = None if wants_examples else visit.first("data") or visit.workspace.contents.active
+    results = _shown(visit, key) if key else [library.examples()]
+    purpose = tr("Open a file, check how it was read, and prepare its variables.")
+    return html.Div(
+        [
+            static(tag("h1", PAGE.title), tag("p", purpose), class_="heading"),
+            html.Div(library.panel(visit, key), id="options", className="options card"),
+            html.Div(results, id="results", className="stack"),
+        ],
+        className="analysis data",
+    )
+
+
+def _shown(visit: Visit, key: str) -> list[Component]:
+    workspace = visit.workspace
+    visit.query = {"data": [key]} | visit.query
+    try:
+        entry = workspace.entry(key)
+    except InputError as error:
+        return [Renderer(visit).stack([Note(str(error), "warning")], "unknown"), library.examples()]
+    # What was typed for other data, or for a step that has now been made, is cleared.
+    if visit.private.get("of", [entry.version]) != [entry.version]:
+        visit.private = {}
+    visit.private["of"] = [entry.version]
+
+    if entry.upload and not entry.steps and workspace.attempt(entry).error:
+        title = static(tag("h2", entry.title), id="summary", class_="summary")
+        return [title, Renderer(visit).stack(reading.blocks(visit, key), "unread")]
+    source = workspace.open(key)
+    view = View(visit, source, {}, Options(visit, data=source.data))
+    workspace.activate(key)
+    renderer = Renderer(visit, view.labels, partial(workspace.select, view.source))
+    blocks = renderer.stack(_blocks(view), "result")
+    return [library.summary(view.source), filter_bar(view), blocks, selection_bar(view)]
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    source = view.source
+    yield _origin(source)
+    tabs = [
+        Tab("table", tr("Table"), partial(table.blocks, view)),
+        Tab("variables", tr("Variables"), partial(variables.blocks, view)),
+        Tab("missing", tr("Missing values"), partial(missing.blocks, view)),
+        Tab("derive", tr("New variable"), partial(deriving.blocks, view)),
+        Tab("filter", tr("Filter"), partial(filtering.blocks, view)),
+        Tab(
+            "steps",
+            tr("Steps ({count})", count=len(source.entry.steps)),
+            partial(steps.blocks, view),
+        ),
+    ]
+    if source.entry.upload:
+        tabs.append(Tab("file", tr("File"), partial(reading.blocks, view.visit, source.key)))
+    yield Tabs(tabs)
+
+
+def _origin(source: Source) -> Note:
+    if source.data.reading:
+        change = tr("Change how it is read"), address("/data", data=source.key, tab="file")
+        decided = reading.decisions(source.data.reading)
+        return Note(decided, remedy=change if decided else None)
+    example = EXAMPLES[source.entry.name]
+    return Note(f"{example.study} {example.credit}")
+
+
+PAGE = Page("/data", Text("Data"), draw)

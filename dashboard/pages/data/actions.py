@@ -1,0 +1,34 @@
+"""Buttons that change the data."""
+
+from collections.abc import Callable
+from typing import Any
+
+from markupsafe import Markup
+
+from analytics.data.steps import Step
+from dashboard.components.blocks import Panel
+from dashboard.components.markup import static, tag
+from dashboard.components.view import View
+from dashboard.visit import Visit
+
+
+def button(
+    visit: Visit, key: str, label: str, press: Callable[[], object], **attributes: Any
+) -> Markup:
+    action = visit.on(key, lambda _: press())
+    return tag("button", label, data_action=action, **{"class_": "button"} | attributes)
+
+
+def main_button(visit: Visit, key: str, label: str, press: Callable[[], object]) -> Panel:
+    pressed = button(visit, key, label, press, class_="button primary")
+    return Panel(static(pressed, id=f"button:{key}", class_="action"))
+
+
+def offer(view: View, key: str, text: str, label: str, step: Step) -> Panel:
+    """A suggestion, which only its button applies."""
+    accept = button(view.visit, key, label, lambda: view.apply(step))
+    return Panel(static(tag("p", tag("span", text), accept, class_="note info"), id=f"offer:{key}"))
+
+
+def heading(key: str, title: str) -> Panel:
+    return Panel(static(tag("h3", title), id=f"heading:{key}"))

@@ -1,0 +1,133 @@
+"""Where data come from and go: the drop zone, the workspace's list, the examples, downloads."""
+
+from dash.development.base_component import Component
+from markupsafe import Markup
+
+from analytics import EXAMPLES
+from analytics.data.source import megabytes, too_large
+from analytics.language import tr
+from dashboard.components.markup import Element, static, tag
+from dashboard.pages.data.actions import button
+from dashboard.server import is_loopback
+from dashboard.state.workspace import Entry, Source
+from dashboard.transfers import DOWNLOAD, UPLOAD
+from dashboard.visit import Visit, address
+
+
+def panel(visit: Visit, current: str | None) -> list[Component]:
+    entries = visit.workspace.contents.entries
+    own = [_listed(visit, key, entry, key == current) for key, entry in entries.items()]
+    return [
+        _drop_zone(visit),
+        static(
+            own and (tag("h3", tr("Your data")), tag("ul", own)),
+            current and tag("a", tr("Browse the examples"), href=address("/data", show="examples")),
+            id="library",
+            class_="library",
+        ),
+        _storage(visit),
+    ]
+
+
+def examples() -> Component:
+    tiles = (
+        tag(
+            "a",
+            tag("h3", example.title),
+            tag("p", example.study),
+            tag("small", example.credit, class_="hint"),
+            href=address("/data", data=name),
+            class_="card",
+        )
+        for name, example in EXAMPLES.items()
+    )
+    title = tag("h2", tr("Or start with an example"))
+    return static(title, tag("div", tiles, class_="tiles"), id="examples", class_="stack")
+
+
+def summary(source: Source) -> Component:
+    rows, columns = source.data.frame.shape
+    size = tr(
+        "{rows} {rows:row|rows}, {count} {count:variable|variables}", rows=rows, count=columns
+    )
+    stem = source.entry.name.rsplit(".", 1)[0]
+    downloads = (
+        tag(
+            "button",
+            tr("Download {format}", format=label),
+            class_="button",
+            data_fetch=f"{DOWNLOAD}/{source.key}.{kind}",
+            data_name=f"{stem}-covaria.{kind}",
+        )
+        for kind, label in (("csv", "CSV"), ("xlsx", "Excel"))
+    )
+    explore = address("/explore", data=source.key)
+    return static(
+        tag("div", tag("h2", source.entry.title), tag("p", size, class_="hint")),
+        tag("p", downloads, tag("a", tr("Explore"), href=explore, class_="button primary")),
+        id="summary",
+        class_="summary",
+    )
+
+
+def _drop_zone(visit: Visit) -> Component:
+    limits = visit.services.settings.limits
+    words = {
+        "choose": tr("Choose a file"),
+        "drop": tr("or drop it here"),
+        "paste": tr("Or paste cells here"),
+        "reading": tr("Reading…"),
+        "limits": tr(
+            "CSV, Excel, ODS, SPSS, Stata, SAS or Parquet. Up to {size} MB, {rows} rows and "
+            "{count} columns.",
+            size=megabytes(limits.file_bytes),
+            rows=limits.rows,
+            count=limits.columns,
+        ),
+        "tooLarge": str(too_large(limits.file_bytes)),
+        "failed": tr("The file could not be sent. Check it and the connection, then try again."),
+    }
+    return Element("Drop", id="drop", address=UPLOAD, limit=limits.file_bytes, words=words)
+
+
+def _listed(visit: Visit, key: str, entry: Entry, is_current: bool) -> Markup:
+    def remove() -> None:
+        visit.workspace.remove(key)
+        if is_current:
+            visit.go("/data")
+
+    return tag(
+        "li",
+        tag("a", entry.title, href=address("/data", data=key), aria_current=is_current and "true"),
+        button(
+            visit,
+            f"remove:{key}",
+            "✕",
+            remove,
+            class_="quiet",
+            aria_label=tr("Remove “{name}”", name=entry.title),
+            data_confirm=tr("Remove “{name}” and its steps for good?", name=entry.title),
+        ),
+    )
+
+
+def _storage(visit: Visit) -> Component:
+    def delete() -> None:
+        visit.workspace.delete()
+        visit.go("/data")
+        visit.say(tr("Your data were deleted."))
+
+    settings = visit.services.settings
+    where = tr("Your files are kept on the server, for this browser only, until you delete them.")
+    if is_loopback(settings.host):
+        where = tr(
+            "Your files stay on this computer, in {folder}, until you delete them.",
+            folder=str(settings.folder),
+        )
+    question = tr("Delete all your files, steps and results from Covaria? This cannot be undone.")
+    return static(
+        tag("p", where, class_="hint"),
+        button(visit, "delete", tr("Delete my data"), delete, data_confirm=question),
+        id="storage",
+        class_="storage",
+    )
