@@ -42,10 +42,9 @@ class Attempt:
         """Whether other options, rather than another file, might get past the error."""
         if self.error is None:
             return False
-        has_lines = bool(self.reading.preview) and self.error.option != "source"
-        return (
-            has_lines or len(self.reading.sheets) > 1 or self.error.option not in (None, "source")
-        )
+        if len(self.reading.sheets) > 1 or self.error.option not in (None, "source"):
+            return True
+        return bool(self.reading.preview) and "limit" not in self.error.params
 
 
 def read(

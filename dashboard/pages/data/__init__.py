@@ -8,9 +8,7 @@ from dash.development.base_component import Component
 
 from analytics import EXAMPLES, InputError
 from analytics.language import Text, tr
-from analytics.messages import Notice
-from dashboard.components.blocks import Block, Note, Panel, Tab, Tabs
-from dashboard.components.grid import grid
+from dashboard.components.blocks import Block, Note, Tab, Tabs
 from dashboard.components.linking import filter_bar, selection_bar
 from dashboard.components.markup import static, tag
 from dashboard.components.options import Options

@@ -40,16 +40,15 @@ def blocks(view: View) -> Iterator[Block]:
         (tag("th", number(count), scope="col") for count in found.counts),
         tag("th", tr("Missing"), scope="col"),
     )
+    shown = zip(found.columns[:_VARIABLES], found.missing, strict=False)
     rows = (
         tag(
             "tr",
             tag("th", view.labels[name], scope="row"),
             (gap if pattern[place] else value for pattern in found.is_missing),
-            tag(
-                "td", f"{number(found.missing[place])} ({percent(found.missing[place] / total, 1)})"
-            ),
+            tag("td", f"{number(count)} ({percent(count / total, 1)})"),
         )
-        for place, name in enumerate(found.columns[:_VARIABLES])
+        for place, (name, count) in enumerate(shown)
     )
     captions = [tr("Each column is a pattern, the commonest first. Orange marks what it lacks.")]
     if found.others:
