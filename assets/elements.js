@@ -84,7 +84,8 @@
   async function draw(node) {
     const Plotly = await plotly();
     if (!node.isConnected) return;
-    const { data, layout: wide } = node.figure;
+    const { figure } = node;
+    const { data, layout: wide } = figure;
     const layout = node.clientWidth < NARROW ? { ...wide, ...wide.meta?.narrow } : wide;
     node.style.height = `${layout.height}px`;
     const isNew = !node.on;
@@ -101,24 +102,34 @@
     const dragmode = isTouch && !layout.scene ? false : layout.dragmode;
     const kept = { uirevision: JSON.stringify([layout.xaxis, layout.yaxis]), selectionrevision: Math.random() };
     const sized = { width: node.clientWidth, template: template(), dragmode };
-    await Plotly.react(node, data, structuredClone({ ...kept, ...layout, ...sized }), config);
+    await Plotly.react(node, covaria.withoutPoints(data), structuredClone({ ...kept, ...layout, ...sized }), config);
     if (isNew) listen(node);
+    node.drawn = figure;
+  }
+
+  function light(node, isChanged) {
+    if (isChanged) covaria.paintPoints(node);
+    const hasOutline = node.layout.selections?.length;
+    if (hasOutline) requestAnimationFrame(() => setTimeout(() => node.layout && Plotly.relayout(node, { selections: [] })));
   }
 
   function listen(node) {
     let adds = false;
+    covaria.paintPoints(node);
+    node.on("plotly_afterplot", () => covaria.paintPoints(node));
     const act = (gesture) => node.action && covaria.act(node.action, { ...gesture, adds });
     node.addEventListener("pointerdown", (event) => (adds = event.shiftKey), true);
     node.on("plotly_selected", (event) => {
       const shape = event?.lassoPoints ?? event?.range;
       if (!shape) return;
       const { x, y } = shape;
+      if (node.action) covaria.foresee(event.points, adds);
       act({ outline: event.lassoPoints ? [x, y] : [[x[0], x[1], x[1], x[0]], [y[0], y[0], y[1], y[1]]] });
     });
     node.on("plotly_click", ({ points: [point] }) => act({ clicked: [point.curveNumber, point.pointNumber].flat() }));
   }
 
-  covaria.Chart = ({ id, figure, label, action }) => {
+  covaria.Chart = ({ id, figure, lit, label, action }) => {
     const ref = React.useRef();
     React.useEffect(() => {
       const node = ref.current;
@@ -131,7 +142,11 @@
         window.Plotly?.purge(node);
       };
     }, []);
-    React.useLayoutEffect(() => void draw(Object.assign(ref.current, { figure, action })), [figure, action]);
+    React.useLayoutEffect(() => {
+      const isChanged = JSON.stringify(ref.current.lit) !== JSON.stringify(lit);
+      const node = Object.assign(ref.current, { figure, lit, answered: lit, action });
+      node.drawn === figure ? light(node, isChanged) : draw(node);
+    }, [figure, lit, action]);
     const style = { height: figure.layout.height };
     return React.createElement("div", { id, ref, style, role: "group", "aria-label": label, "data-chart": "" });
   };

@@ -24,6 +24,7 @@ from dashboard.components.blocks import (
 from dashboard.components.form import Form
 from dashboard.components.markup import Element, static, tag
 from dashboard.components.table import Table
+from dashboard.figures.patients import lights_apart
 from dashboard.figures.picking import Gesture
 from dashboard.figures.style import escaped
 from dashboard.visit import Visit
@@ -87,9 +88,12 @@ class Renderer:
         elif follow := plot.follow:
             action = self.visit.on(key, lambda argument: follow(Gesture.parse(argument)))
         caption = " ".join(filter(None, [chart.caption, plot.caveat]))
+        figure, lit = lights_apart(plot.figure)
         parts = [
             static(tag("h3", chart.title), id=f"{key}:title"),
-            Element("Chart", id=key, figure=escaped(plot.figure), label=chart.title, action=action),
+            Element(
+                "Chart", id=key, figure=escaped(figure), lit=lit, label=chart.title, action=action
+            ),
             static(caption and tag("p", caption, class_="caption"), id=f"{key}:caption"),
         ]
         return html.Div(parts, id=f"{key}:card", className="card")

@@ -114,13 +114,15 @@ def reference_line(quantiles: pl.Series, intercept: Any, slope: Any, shade: str 
 
 def normal_plot(patients: Patients, fit: Result, title: str) -> Plot:
     rows = fit.tables["rows"]
+    summaries = by_group(fit.tables["summary"].fill_null(np.nan))
     lines = [
         reference_line(
             rows["normal_quantile"],
-            *summary.select("normal_intercept", "normal_slope").fill_null(np.nan).row(0),
+            summary["normal_intercept"][0],
+            summary["normal_slope"][0],
             patients.shade(name),
         )
-        for name, summary in by_group(fit.tables["summary"]).items()
+        for name, summary in summaries.items()
     ]
     axes = tr("Normal quantile"), title
     return patients.scatter(rows["row"], rows["normal_quantile"], rows["value"], axes, *lines)

@@ -14,7 +14,6 @@ from dashboard.figures.picking import Gesture
 from dashboard.figures.style import GREY, MAIN, Plot, Trace, colour, figure
 
 MOST_DRAWN = 4000
-_MOST_AS_SVG = 1200
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +31,22 @@ class Patients:
     def identifier(self) -> str | None:
         return next((n for n, v in self.data.variables.items() if v.kind == "identifier"), None)
 
+    @lazy
+    def _are_names_unique(self) -> bool:
+        return self.data.values(self.identifier or "").n_unique() == len(self.data.rows)
+
     def names(self, rows: Any) -> list[str]:
+        """By the identifier, and by the row where that doesn't tell patients apart."""
+        word = tr("Row")
+        numbered = [f"{word} {row + 1}" for row in np.asarray(rows).tolist()]
         if self.identifier is None:
-            word = tr("Row")
-            return [f"{word} {row + 1}" for row in np.asarray(rows).tolist()]
+            return numbered
         title = self.data.variables[self.identifier].title
-        values = self.data.frame[self.identifier].gather(self.places(rows))
-        return [f"{title} {'?' if value is None else value}" for value in values]
+        values = self.data.values(self.identifier).gather(self.places(rows)).to_list()
+        named = [f"{title} {'?' if value is None else value}" for value in values]
+        if self._are_names_unique:
+            return named
+        return [f"{name} ({row.lower()})" for name, row in zip(named, numbered, strict=True)]
 
     def is_selected(self, rows: Any) -> Flags:
         return np.isin(rows, self.selected)
@@ -78,20 +86,21 @@ class Patients:
             parts.append(_one_a_cell(coordinates, int((most / 2) ** (1 / len(coordinates)))))
         return np.unique(np.concatenate(parts))
 
-    def marks(self, rows: Ints, shade: str, name: str | None, crowd: int) -> Trace:
-        """What any trace of one point a patient has. `crowd` is how many the chart draws."""
+    def _marks(self, rows: Ints, panels: int, shade: str, name: str | None, crowd: int) -> Trace:
+        """`crowd` is how many points the chart draws. assets/points.js paints them."""
         size = 7 if crowd <= 300 else 5 if crowd <= 1500 else 4
         trace = {
             "name": name or "",
             "legendgroup": name,
             "showlegend": bool(name),
-            "text": self.names(rows),
-            "hoverinfo": "text+x+y",
+            "text": self.names(rows) * panels,
+            "meta": "patients",
+            "customdata": np.tile(rows, panels),
             "marker": {"color": shade, "size": size, "opacity": 0.75},
             "selected": {"marker": {"opacity": 1, "size": size + 2}},
             "unselected": {"marker": {"opacity": 0.15}},
         }
-        lit = np.flatnonzero(self.is_selected(rows)).tolist()
+        lit = np.flatnonzero(np.tile(self.is_selected(rows), panels)).tolist()
         return trace | ({"selectedpoints": lit} if len(self.selected) else {})
 
     def scatter(
@@ -114,20 +123,19 @@ class Patients:
         rows, x, y = np.asarray(rows)[known], x[:, known], y[:, known]
         drawn = self.sample(rows, *x, *y, most=most)
         crowd, traces, owners = len(drawn) * len(x), list[Trace](), list[Ints]()
-        kind = {"type": "scatter" if crowd <= _MOST_AS_SVG else "scattergl"}
+        kind = {"type": "scatter", "mode": "markers", "hoverinfo": f"text+{hover}".rstrip("+")}
         for name, shade, members in self.groups(rows[drawn]):
             part = drawn[members]
             owners.append(np.tile(rows[part], len(x)))
-            points = {"mode": "markers", "x": x[:, part].ravel(), "y": y[:, part].ravel()}
-            hovering = {"hoverinfo": f"text+{hover}".rstrip("+")}
-            traces.append(kind | points | self.marks(owners[-1], shade, name, crowd) | hovering)
+            points = {"x": x[:, part].ravel(), "y": y[:, part].ravel()}
+            traces.append(kind | points | self._marks(rows[part], len(x), shade, name, crowd))
 
         def pick(gesture: Gesture) -> Ints:
             if gesture.clicked:
                 return gesture.among(owners)
             return rows[np.any([*map(gesture.encloses, x, y)], axis=0)]
 
-        lines = [trace | kind | {"hoverinfo": "skip"} for trace in over]
+        lines = [trace | {"hoverinfo": "skip"} for trace in over]
         drawing = figure([*traces, *lines], *axes, dragmode="lasso", **layout)
         return Plot(drawing, pick, caveat=sample_caveat(len(drawn), len(rows)))
 
@@ -140,6 +148,14 @@ def _one_a_cell(coordinates: tuple[Floats, ...], side: int) -> Ints:
     found = np.zeros(cell.max() + 1, dtype=int)
     found[cell] = np.arange(len(cell))
     return found
+
+
+def lights_apart(drawing: dict[str, Any]) -> tuple[dict[str, Any], list[Any] | None]:
+    """A figure without its selection, and each trace's selected points, which change more often."""
+    lit = [trace.get("selectedpoints") for trace in drawing["data"]]
+    if all(points is None for points in lit):
+        return drawing, None
+    return drawing | {"data": [t | {"selectedpoints": None} for t in drawing["data"]]}, lit
 
 
 def sample_caveat(drawn: int, total: int) -> str | None:

@@ -32,7 +32,7 @@ MOST_ARROWS = 20
 MOST_AXES = 30
 _ARROW = "#6f7c8a"
 # The height of a chart, and the least room that it leaves for drawing, in pixels.
-_WIDE, _NARROW = (540, np.array([560, 430])), (420, np.array([270, 290]))
+_WIDE, _NARROW = (580, np.array([570, 470])), (420, np.array([270, 290]))
 
 
 def component_name(number: int) -> str:
@@ -70,12 +70,13 @@ def biplot(patients: Patients, plane: Biplot, labels: Mapping[str, str], ellipse
     points = np.vstack([_xy(rows), _xy(aside)])
     every = np.vstack([points, tips, *contours.values()])
     low, high = every.min(axis=0), every.max(axis=0)
-    margin = 0.1 * (high - low).max()
+    margin = 0.07 * (high - low).max()
     over = [
-        line(*contour.T, patients.shade(name), name, width=1.4) | {"showlegend": False}
+        line(contour[:, 0], contour[:, 1], patients.shade(name), name, width=1.4)
+        | {"showlegend": False}
         for name, contour in contours.items()
     ]
-    over.append(_arrows(tips, 0.18 * margin))
+    over.append(_arrows(tips, 0.25 * margin))
     if aside.height:
         rings = _xy(aside)[:: aside.height // 1000 + 1]
         over.append(_symbols(rings, tr("Supplementary patients"), "circle-open"))
@@ -201,7 +202,7 @@ def _labelled(tips: Floats, names: list[str], low: Floats, high: Floats) -> dict
         gaps = (abs(centres - tips * scale) - sizes / 2).max(axis=1)
         leader = {"axref": "x", "ayref": "y", "arrowwidth": 0.7, "arrowcolor": GREY, "standoff": 2}
         annotations = [
-            {"text": name, "font": {"size": FONT_SIZE}, "borderpad": 0}
+            {"text": name, "font": {"size": FONT_SIZE, "weight": 550}, "borderpad": 0}
             | (
                 {"x": tip[0], "y": tip[1], "ax": x, "ay": y, "arrowhead": 0} | leader
                 if gap > 12

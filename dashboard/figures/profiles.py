@@ -13,7 +13,7 @@ from dashboard.figures.patients import Patients, sample_caveat
 from dashboard.figures.picking import Gesture
 from dashboard.figures.style import GREY, Plot, Trace, axis, faded, figure, labelled_axis, line
 
-_MOST_LINES, _MOST_CORNERS = 1000, 24_000
+_MOST_LINES, _MOST_CORNERS = 1000, 16_000
 
 
 def _lines(
@@ -38,7 +38,7 @@ def _lines(
             trace = line(np.tile(np.r_[x.round(3), np.nan], len(part)), path, shade, name)
             style = {"color": faded(shade, opacity), "width": 1.5 if wanted else 1}
             hover = {
-                "text": np.repeat(patients.names(shown[part]), len(x) + 1),
+                "text": [name for name in patients.names(shown[part]) for _ in range(len(x) + 1)],
                 "hoverinfo": "text",
             }
             traces.append(trace | hover | {"line": style, "showlegend": False})

@@ -88,8 +88,8 @@ def scatter_matrix(patients: Patients, fit: Result, titles: list[str], r: Floats
     narrow = {"annotations": words(10 if count < 5 else 8, 48 // count), "height": 380}
     return patients.scatter(
         fit.data.rows,
-        x,
-        y,
+        x.round(4),
+        y.round(4),
         axes,
         grid,
         hover="",

@@ -130,6 +130,8 @@ def escaped(value: Any) -> Any:
         return escape(value, quote=False).replace("\n", "<br>")
     if isinstance(value, dict):
         return {key: escaped(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list) and {*map(type, value)} == {str}:  # names, which often repeat
+        return [*map({text: escaped(text) for text in {*value}}.get, value)]
     if isinstance(value, list | tuple) or (
         isinstance(value, np.ndarray) and value.dtype.kind in "OU"
     ):

@@ -59,11 +59,11 @@ class Driver:
         ).first.click()
         return self.settle()
 
-    def lasso(self, chart, corners):
-        """Drags the real mouse round `corners`, given in the data's units."""
+    def pixels(self, chart, corners):
+        """Where points given in the data's units are on the screen."""
         node = self.page.locator(f'[id="chart:{chart}"]')
         node.scroll_into_view_if_needed()
-        pixels = node.evaluate(
+        return node.evaluate(
             """(node, corners) => {
                 const { xaxis: x, yaxis: y } = node._fullLayout, box = node.getBoundingClientRect();
                 return corners.map(([a, b]) =>
@@ -71,6 +71,10 @@ class Driver:
             }""",
             corners,
         )
+
+    def lasso(self, chart, corners):
+        """Drags the real mouse round `corners`, given in the data's units."""
+        pixels = self.pixels(chart, corners)
         self.page.mouse.move(*pixels[0])
         self.page.mouse.down()
         for pixel in [*pixels[1:], pixels[0]]:
@@ -82,7 +86,7 @@ class Driver:
     def lit(self, chart):
         """The hover names of the points that a chart shows as selected."""
         return self.page.locator(f'[id="chart:{chart}"]').evaluate(
-            "node => node.data.flatMap(t => (t.selectedpoints ?? []).map(i => t.text[i]))"
+            "node => (node.lit ?? []).flatMap((lit, t) => (lit ?? []).map(i => node.data[t].text[i]))"
         )
 
     def text(self, selector="#content"):

@@ -51,6 +51,12 @@ class Screen:
         }
         self.is_apology = any(part.get("id") == "apology" for part in self.parts)
 
+    def lit(self, chart):
+        """The hover names of the points that a chart shows as selected."""
+        part = next(part for part in self.parts if part.get("id") == f"chart:{chart}")
+        traces = zip(part["figure"]["data"], part["lit"] or (), strict=False)
+        return {trace["text"][i] for trace, lit in traces for i in lit or ()}
+
 
 def _components(children):
     for child in children if isinstance(children, list) else [children]:

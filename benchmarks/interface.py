@@ -1,0 +1,167 @@
+"""How long a user waits in Chromium, against a bare Dash page in the same browser.
+
+python -m benchmarks.interface [ROUTE ...]
+"""
+
+import logging
+import shutil
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin
+
+import dash_mantine_components as dmc
+import numpy as np
+import polars as pl
+from dash import Dash, Input, Output, dcc
+from playwright.sync_api import Browser, Page, sync_playwright
+from waitress import create_server
+
+from dashboard.app import create_app
+from dashboard.pages import ANALYSES
+from dashboard.settings import Settings
+
+LOADS, REPEATS = 3, 9
+
+# Times are taken inside the browser, up to the frame that follows the last chart's drawing.
+CLOCK = """
+const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+const charts = () => [...document.querySelectorAll(".js-plotly-plot, [data-chart]")];
+const isDrawn = (chart) => chart.querySelector(".main-svg") && chart.drawn === chart.figure;
+const until = async (test) => {
+  while (!test()) await new Promise((done) => setTimeout(done, 2));
+  await frame();
+  return performance.now();
+};
+window.firstChart = until(() => charts().some((c) => isDrawn(c) && c.data.length));
+window.isSettled = () => !document.body.classList.contains("busy") && charts().every(isDrawn);
+window.timed = async (change) => {
+  const shown = () => charts().map((chart) => chart.answered ?? chart.figure ?? chart.calcdata);
+  const [before, start] = [shown(), performance.now()];
+  change();
+  const isChanged = () => shown().some((now, i) => now !== before[i]);
+  return (await until(() => isChanged() && isSettled())) - start;
+};
+"""
+SET = "([id, value]) => timed(() => dash_clientside.set_props(id, { value }))"
+# The event that ends a drag, over a strip of the chart. The first frame shows it on the points.
+SELECT = """async ([key, from]) => {
+  const chart = document.getElementById(`chart:${key}`);
+  const { xaxis: { range: [left, right] }, yaxis: { range: y } } = chart._fullLayout;
+  const x = [from, from + 0.04].map((at) => left + at * (right - left));
+  const points = chart.data.flatMap((data) =>
+    (data.customdata ?? []).flatMap((customdata, i) =>
+      data.x[i] > x[0] && data.x[i] < x[1] ? [{ data, customdata }] : []));
+  const start = performance.now();
+  const everything = timed(() => chart.emit("plotly_selected", { range: { x, y }, points }));
+  return [(await until(() => true)) - start, await everything];
+}"""
+SELECTIONS = {
+    "/explore?tab=one": "matrix",
+    "/explore?tab=two": "scatter",
+    "/explore?tab=distances": "index",
+    "/explore?tab=profiles": "matrix",
+}
+
+
+def bare_app() -> Dash:
+    app = Dash(assets_folder=tempfile.mkdtemp())
+    control = dmc.Select(id="slope", data=["1", "2"], value="1")
+    app.layout = dmc.MantineProvider([control, dcc.Graph(id="graph")])
+
+    @app.callback(Output("graph", "figure"), Input("slope", "value"))
+    def draw(slope: str) -> dict[str, Any]:
+        return {"data": [{"y": [int(slope) * x for x in range(10)]}]}
+
+    return app
+
+
+def patients(rows: int) -> str:
+    random = np.random.default_rng(1)
+    measures = random.normal(50, 10, (rows, 5)) + random.normal(0, 10, (rows, 1))
+    return pl.DataFrame(measures.round(2)).write_csv()
+
+
+def serve(app: Dash) -> str:
+    server = create_server(app.server, host="127.0.0.1", port=0, threads=8)
+    threading.Thread(target=server.run, daemon=True).start()
+    return f"http://127.0.0.1:{server.effective_port}"
+
+
+def opened(browser: Browser, address: str, file: str | None = None) -> Page:
+    """In a new profile, so with nothing in the browser's cache."""
+    page = browser.new_page(viewport={"width": 1440, "height": 1000}, locale="en-GB")
+    page.add_init_script(CLOCK)
+    if file:
+        page.request.post(
+            urljoin(address, "/api/upload"), data=file, headers={"File-Name": "a.csv"}
+        )
+    page.goto(address)
+    page.evaluate("firstChart")
+    page.wait_for_function("isSettled()")
+    return page
+
+
+def first_chart(browser: Browser, address: str) -> float:
+    def once() -> float:
+        with opened(browser, address) as page:
+            return page.evaluate("firstChart")
+
+    return min(once() for _ in range(LOADS))
+
+
+def repeated(page: Page, script: str, arguments: list[Any]) -> Any:
+    def once(argument: Any) -> Any:
+        page.wait_for_timeout(100)
+        return page.evaluate(script, argument)
+
+    with page:
+        return np.median([*map(once, arguments)], axis=0)
+
+
+def changed_option(page: Page) -> float:
+    """Drops the last of the page's variables, and puts it back. Every page has such a list."""
+    query = page.evaluate("[...new URLSearchParams(location.search)]")
+    option = next((name for name, _ in query if name in ("predictors", "variables")), None)
+    every = [value for name, value in query if name == option]
+    control = {"option": option, "private": False}
+    values = [every if i % 2 else every[:-1] for i in range(REPEATS)]
+    return repeated(page, SET, [[control, value] for value in values])
+
+
+def report(name: str, time: float, floor: float, target: float) -> None:
+    verdict = "" if time <= target * floor else "  missed"
+    print(f"{name:44}{time:8.0f}{time / floor:8.2f}{target:8}{verdict}", flush=True)
+
+
+def main() -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    routes = sys.argv[1:] or [analysis.path for analysis in ANALYSES]
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        site = serve(create_app(Settings(folder=Path(folder))))
+        bare = serve(bare_app())
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
+        )
+        load = first_chart(browser, bare)
+        slopes = [["slope", "21"[i % 2]] for i in range(REPEATS)]
+        callback = repeated(opened(browser, bare), SET, slopes)
+        print(f"Bare page: first chart {load:.0f} ms, changed option {callback:.0f} ms")
+        print(f"{'':44}{'ms':>8}{'/ bare':>8}{'target':>8}")
+        for analysis in (analysis for analysis in ANALYSES if analysis.path in routes):
+            address = f"{site}{analysis.path}?data={next(iter(analysis.examples))}"
+            report(f"{analysis.path} first chart", first_chart(browser, address), load, 1.5)
+            time = changed_option(opened(browser, address))
+            report(f"{analysis.path} changed option", time, callback, 4)
+        for route, chart in SELECTIONS.items() if "/explore" in routes else ():
+            page = opened(browser, site + route, patients(1000))
+            strips = [[chart, 0.3 + 0.01 * i] for i in range(REPEATS)]
+            times = zip(("points", "everything"), repeated(page, SELECT, strips), strict=True)
+            for part, time in times:
+                report(f"{route} selection, {part}", time, callback, 2)
+
+
+if __name__ == "__main__":
+    main()
