@@ -58,6 +58,12 @@
     );
   };
 
+  // An example or a variable may be chosen far down the page, and opens at its top.
+  document.addEventListener("click", ({ target }) => {
+    const opened = target.closest(".data .tiles a, .variables a")?.closest("#tabs, #results");
+    if (opened?.getBoundingClientRect().top < 0) opened.scrollIntoView();
+  });
+
   document.addEventListener("click", async (event) => {
     const button = event.target.closest("[data-fetch]");
     if (!button) return;

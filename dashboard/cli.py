@@ -30,7 +30,14 @@ def main() -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(settings)
     try:
-        server = create_server(app.server, host=settings.host, port=settings.port, threads=8)
+        server = create_server(
+            app.server,
+            host=settings.host,
+            port=settings.port,
+            threads=8,
+            # Waitress takes in a whole request before the app can refuse it.
+            max_request_body_size=settings.limits.file_bytes + 2**20,
+        )
     except (OSError, ValueError) as error:
         sys.exit(f"Cannot listen on {settings.host}:{settings.port} ({error}). Try another --port.")
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)

@@ -67,6 +67,8 @@ def try_reading(
     try:
         return Attempt(reading, data=_read(source, options, limits, reading))
     except InputError as error:
+        # An attempt may be kept, and a traceback would keep the whole file with it.
+        error.__traceback__ = error.__context__ = None
         return Attempt(reading, error=error)
 
 

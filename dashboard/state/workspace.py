@@ -1,15 +1,9 @@
-"""One browser's data sets: each is an upload or an example, never changed, and a list of steps.
-
-`Contents` and `Entry` are the stored format, described in docs/data-page.md. A field may be added,
-with a default and a new FORMAT_VERSION, but never renamed: every earlier workspace must still open.
-"""
+"""One browser's data sets: each is an upload or an example, never changed, and a list of steps."""
 
 import json
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
-from hashlib import sha256
+from dataclasses import asdict, dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -19,40 +13,10 @@ from analytics import EXAMPLES, Dataset, InputError
 from analytics.arrays import Ints
 from analytics.data.reading import Attempt, try_reading
 from analytics.data.steps import Step, StepError, pack_rows, prepare, step_from_json, unpack_rows
-from analytics.language import language, tr
 from analytics.lazy import lazy
 from dashboard.settings import GivenFile
+from dashboard.state.contents import FORMAT_VERSION, Contents, Entry, digest
 from dashboard.state.services import Services
-
-FORMAT_VERSION = 1
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str  # of the uploaded file, or of the example
-    upload: str | None = None  # the digest of the file's bytes; None for an example
-    reading: dict[str, Any] = field(default_factory=dict)  # the options of `analytics.read`
-    steps: list[dict[str, Any]] = field(default_factory=list)
-
-    @property
-    def title(self) -> str:
-        if self.upload:
-            return self.name
-        title = str(EXAMPLES[self.name].title)
-        return tr("{title} (your copy)", title=title) if self.steps else title
-
-    @property
-    def version(self) -> str:
-        """Changes whenever the data do. Labels that Covaria gives follow the language."""
-        return _digest(json.dumps([vars(self), language()]).encode())
-
-
-@dataclass
-class Contents:
-    entries: dict[str, Entry] = field(default_factory=dict)
-    active: str | None = None  # the key of the data that pages open on
-    selections: dict[str, str] = field(default_factory=dict)  # packed source rows, by key
-    colours: dict[str, str] = field(default_factory=dict)  # the column that colours charts, by key
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,14 +84,15 @@ class Workspace:
     def add_upload(self, name: str, content: bytes) -> str:
         """A file that reads becomes the active data. One that another way of reading might mend
         is kept, for its questions. Any other is refused."""
-        entry = Entry(name, _digest(content))
-        attempt = self._attempt(entry, lambda: content)
+        entry = Entry(name, digest(content))
+        attempt = self._read(entry, content)
         if attempt.error and not attempt.can_be_mended:
             raise attempt.error
+        self._attempt(entry, lambda: attempt)
         with self.changing() as contents:
             self.services.store.put(self._file(entry), content)
             key = next((k for k, e in contents.entries.items() if e == entry), None)
-            key = key or _add(contents, entry)
+            key = key or contents.add(entry)
             if not attempt.error:
                 contents.active = key
         return key
@@ -136,14 +101,16 @@ class Workspace:
         """Open on the command line's file, once a run, with any work already done on it."""
         with self.services.store.lock(self._folder):
             if self.owner not in given.received_by:
-                upload = _digest(given.content)
+                upload = digest(given.content)
                 same = [k for k, e in self.contents.entries.items() if e.upload == upload]
                 self.activate(same[-1] if same else self.add_upload(given.name, given.content))
                 given.received_by.add(self.owner)
 
     def attempt(self, entry: Entry) -> Attempt:
         """How an upload reads, before any step."""
-        return self._attempt(entry, lambda: self.services.store.get(self._file(entry)) or b"")
+        return self._attempt(
+            entry, lambda: self._read(entry, self.services.store.get(self._file(entry)))
+        )
 
     def read_again(self, key: str, reading: dict[str, Any]) -> str:
         """Steps may not fit other rows and columns, so an entry with steps stays beside the new."""
@@ -151,7 +118,7 @@ class Workspace:
             entry = self.entry(key)
             fresh = replace(entry, reading=reading, steps=[])
             if entry.steps:
-                return _add(contents, fresh)
+                return contents.add(fresh)
             contents.entries[key] = fresh
             contents.selections.pop(key, None)
         return key
@@ -161,7 +128,7 @@ class Workspace:
         self._after(key, step)  # the slow part, before others are made to wait
         with self.changing() as contents:
             entry = self._after(key, step)
-            own = _add(contents, entry) if key in EXAMPLES else key
+            own = contents.add(entry) if key in EXAMPLES else key
             contents.entries[own], contents.active = entry, own
             for by_key in (contents.selections, contents.colours):
                 if key in by_key:
@@ -219,12 +186,14 @@ class Workspace:
     def _file(self, entry: Entry) -> str:
         return f"{self._folder}/{entry.upload}.upload"
 
-    def _attempt(self, entry: Entry, content: Callable[[], bytes]) -> Attempt:
-        limits = self.services.settings.limits
+    def _read(self, entry: Entry, content: bytes | None) -> Attempt:
+        return try_reading(content or b"", limits=self.services.settings.limits, **entry.reading)
+
+    def _attempt(self, entry: Entry, read: Callable[[], Attempt]) -> Attempt:
         return self.services.cache.get(
             self.owner,
             (entry.upload, json.dumps(entry.reading)),
-            lambda: try_reading(content(), limits=limits, **entry.reading),
+            read,
             lambda attempt: _size(attempt.data) if attempt.data else 0,
         )
 
@@ -253,20 +222,6 @@ class Workspace:
             return analytics.example(entry.name)
 
         return self.services.cache.get(owner, entry.version, load, _size)
-
-
-def _add(contents: Contents, entry: Entry) -> str:
-    """Under a new key. A file's name is numbered if another has it."""
-    taken = {other.name for other in contents.entries.values() if entry.upload}
-    names = (f"{entry.name} ({number})" for number in range(2, len(taken) + 2))
-    name = next(name for name in (entry.name, *names) if name not in taken)
-    key = secrets.token_hex(4)
-    contents.entries[key] = replace(entry, name=name)
-    return key
-
-
-def _digest(content: bytes) -> str:
-    return sha256(content).hexdigest()[:32]
 
 
 def _size(data: Dataset) -> float:

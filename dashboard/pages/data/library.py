@@ -9,7 +9,8 @@ from analytics.language import tr
 from dashboard.components.markup import Element, static, tag
 from dashboard.pages.data.actions import button
 from dashboard.server import is_loopback
-from dashboard.state.workspace import Entry, Source
+from dashboard.state.contents import Entry
+from dashboard.state.workspace import Source
 from dashboard.transfers import DOWNLOAD, UPLOAD
 from dashboard.visit import Visit, address
 

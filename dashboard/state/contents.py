@@ -1,0 +1,60 @@
+"""A workspace as it is stored, which docs/data-page.md describes.
+
+A field may be added, with a default and a new FORMAT_VERSION, but never renamed: every earlier
+workspace must still open.
+"""
+
+import json
+import secrets
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import Any
+
+from analytics import EXAMPLES
+from analytics.language import language, tr
+from analytics.lazy import lazy
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # of the uploaded file, or of the example
+    upload: str | None = None  # the digest of the file's bytes; None for an example
+    reading: dict[str, Any] = field(default_factory=dict)  # the options of `analytics.read`
+    steps: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        if self.upload:
+            return self.name
+        title = str(EXAMPLES[self.name].title)
+        return tr("{title} (your copy)", title=title) if self.steps else title
+
+    @lazy
+    def version(self) -> str:
+        """Changes whenever the data do. Labels that Covaria gives follow the language."""
+        return digest(
+            json.dumps([self.name, self.upload, self.reading, self.steps, language()]).encode()
+        )
+
+
+@dataclass
+class Contents:
+    entries: dict[str, Entry] = field(default_factory=dict)
+    active: str | None = None  # the key of the data that pages open on
+    selections: dict[str, str] = field(default_factory=dict)  # packed source rows, by key
+    colours: dict[str, str] = field(default_factory=dict)  # the column that colours charts, by key
+
+    def add(self, entry: Entry) -> str:
+        """Under a new key. A file's name is numbered if another has it."""
+        taken = {other.name for other in self.entries.values() if entry.upload}
+        names = (f"{entry.name} ({number})" for number in range(2, len(taken) + 2))
+        name = next(name for name in (entry.name, *names) if name not in taken)
+        key = secrets.token_hex(4)
+        self.entries[key] = replace(entry, name=name)
+        return key
+
+
+def digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:32]
