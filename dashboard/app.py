@@ -37,6 +37,7 @@ def create_app(settings: Settings) -> Dash:
         __name__,
         server=create_server(services),  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
+        assets_path_ignore=["^calculator$"],  # a calculator's own page loads those
         title="Covaria",
         update_title=None,
         health_endpoint="health",

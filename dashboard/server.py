@@ -16,6 +16,8 @@ from flask_compress import Compress
 from werkzeug.wrappers import Request
 
 from analytics.language import LANGUAGES, speaking
+from dashboard.calculators.routes import calculator_routes
+from dashboard.state.calculators import Shelf
 from dashboard.state.services import Services
 from dashboard.state.workspace import Workspace
 from dashboard.transfers import transfers
@@ -58,6 +60,8 @@ def create_server(services: Services) -> flask.Flask:
         return flask.send_file(str(script), max_age=_YEAR)
 
     server.register_blueprint(transfers(lambda: current_workspace(services)))
+    shelf = Shelf(services)
+    server.register_blueprint(calculator_routes(shelf, lambda: current_workspace(services)))
     return server
 
 

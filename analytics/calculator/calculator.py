@@ -26,13 +26,13 @@ from analytics.prediction.models import CoxModel
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """For one patient. The arrays of `forecast` and `curve` have a value for each target or time."""
+    """For one patient. `forecast` has a value for each target, and `curve` for each kept time."""
 
     forecast: Forecast
     target: int  # the one that the rest is about
     unusual: bool
     pushes: dict[str, float]  # how far each predictor moves the estimate, against the mean value
-    bin: int  # of the study's distribution
+    bin: int  # of the study's distribution; −1, or one past the last, outside it
     curve: Forecast | None
 
 
@@ -107,13 +107,14 @@ class Calculator:
             is_rule = self.record.family == "discriminant"
             target = int(found.estimate[0].argmax()) if is_rule else len(self.targets) - 1
         own, *others = found.estimate[:, target]
+        edges = self.record.distributions[target].edges
         curve = forecaster.for_values(values, 1, np.array(self.times)) if self.times else None
         return Answer(
             _first(found),
             target,
             bool(self.model.flags(values, 1)["unusual"][0]),
             {name: own - other for name, other in zip(design.codings, others, strict=True)},
-            int(np.searchsorted(self.record.distributions[target].edges[1:-1], own, "right")),
+            int(np.searchsorted(edges, own, "right")) - 1 - int(own == edges[-1]),
             _first(curve) if curve else None,
         )
 

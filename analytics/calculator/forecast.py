@@ -1,4 +1,4 @@
-"""Every family's prediction in one shape, so that the calculator's parts needn't tell them apart."""
+"""Every family's prediction in one shape, so that a calculator needn't tell them apart."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -87,9 +87,14 @@ class Study:
             )
         return self.timeline.checked(list(map(float, asked)))
 
-    @lazy
+    @property
     def counts(self) -> tuple[int, ...]:
-        """Of events, or by category. Nobody gets them for a model that breaks the first rule."""
+        """Of events, or by category."""
+        if self.event:
+            return (self.event.count,)
+        return tuple(self.categories.counts.tolist()) if self.categories else ()
+
+    def refuse_rare(self) -> None:
         codings = self.forecaster.codings
         if not self.forecaster.transform.size or len(codings) > MAX_PREDICTORS:
             raise InputError(
@@ -108,8 +113,6 @@ class Study:
         refuse_rare([*outcome, *columns.values()], crossed)
         if self.event:
             refuse_rare_event(self.outcome.name, self.event.happened, not self.timeline)
-            return (self.event.count,)
-        return tuple(groups.counts.tolist()) if groups else ()
 
 
 class Shareable:
@@ -122,7 +125,8 @@ class Shareable:
     def calculator(self, **details: Unpack[Details]) -> Calculator:
         """The model alone, with its card. Refused if it could give a patient away."""
         study, outcome = self.study, details.get("outcome") or self.study.outcome_name
-        counts, horizons = study.counts, tuple(study.horizons(details.get("times")))
+        study.refuse_rare()
+        horizons = tuple(study.horizons(details.get("times")))
         model, n = study.model, len(next(iter(study.values.values())))
         if isinstance(model, CoxModel) and study.timeline:
             model = model.keeping(study.timeline.filled(horizons))
@@ -134,7 +138,7 @@ class Shareable:
             _limited(details.get("population", ""), "population", MAX_PROSE),
             _limited(details.get("notes", ""), "notes", MAX_PROSE),
             n,
-            counts,
+            study.counts,
             horizons,
             _bootstrap(details["validation"]) if "validation" in details else None,
             _external(*details["external"]) if "external" in details else None,

@@ -22,6 +22,7 @@ class Scale:
 
     title: str
     runs: list[list[tuple[float, str]]]
+    needs_every_mark: bool = False
 
 
 class Nomogram:
@@ -53,7 +54,11 @@ class Nomogram:
     @property
     def predictor_scales(self) -> list[Scale]:
         return [
-            Scale(f"{one.label} ({one.unit})" if one.unit else one.label, self._runs(one))
+            Scale(
+                f"{one.label} ({one.unit})" if one.unit else one.label,
+                self._runs(one),
+                bool(one.choices),
+            )
             for one in self._inputs
         ]
 

@@ -73,8 +73,8 @@ def _check_card(record: v1.Record) -> None:
     _require(bool(card.horizons) == (record.family == "cox"), "horizons")
     _require(list(card.horizons) == [t for t in times if t > 0 and t in card.horizons], "horizons")
     _require(len(card.horizons) <= MAX_HORIZONS, "horizons")
-    for check in filter(None, (card.bootstrap, external)):
-        _require(len(check.measures) <= MAX_BINS, "measures")
+    for check in (card.bootstrap, external):
+        _require(not check or len(check.measures) <= MAX_BINS, "measures")
     _require(not external or len(external.calibration) <= MAX_BINS, "calibration")
     for bins in record.distributions:
         _require(1 < len(bins.edges) == len(bins.counts) + 1 <= MAX_BINS, "distributions")
@@ -86,7 +86,8 @@ def _design(record: v1.Record) -> Design:
     described: dict[str, Coding] = {number.name: _number(number) for number in record.numbers}
     described |= {factor.name: _factor(factor) for factor in record.factors}
     names = [term[0] for term in record.terms if len(term) == 1]
-    _require(sorted(names) == sorted(p.name for p in (*record.numbers, *record.factors)), "terms")
+    _require(sorted(names) == sorted(described), "terms")
+    _require(len(names) == len(record.numbers) + len(record.factors), "terms")
     _require(0 < len(names) <= MAX_PREDICTORS, "terms")
     _require(len(set(map(frozenset, record.terms))) == len(record.terms), "terms")
     _require(all(0 < len(t) < 3 and set(t) <= described.keys() for t in record.terms), "terms")

@@ -6,7 +6,7 @@ from typing import Any
 from dash.development.base_component import Component
 from markupsafe import Markup, escape
 
-_VOID = {"br", "hr", "img", "input"}
+_VOID = {"br", "hr", "img", "input", "link", "meta"}
 
 
 def tag(name: str, /, *children: Any, **attributes: Any) -> Markup:

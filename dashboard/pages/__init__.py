@@ -3,6 +3,7 @@
 from analytics.language import Text, tr
 from dashboard.components.shell import apology
 from dashboard.pages import (
+    calculators,
     data,
     discriminant,
     explore,
@@ -26,6 +27,7 @@ ANALYSES = {
     discriminant.ANALYSIS: Text("Discriminant"),
 }
 NAVIGATION = {data.PAGE: data.PAGE.title} | {one.page: name for one, name in ANALYSES.items()}
+NAVIGATION[calculators.PAGE] = calculators.PAGE.title
 PAGES = {page.path: page for page in (home.page(list(ANALYSES)), *NAVIGATION)}
 _NOT_FOUND = Page("", Text("Not found"), lambda _: apology(tr("There is no page at this address.")))
 

@@ -12,7 +12,7 @@ _DOORS = [
         Text("For clinicians"),
         Text("Type a patient's values, and read the risk and how far to trust it."),
         Text("Estimate a risk"),
-        "/logistic?data=head_injury&tab=patient",
+        "/calculators",
     ),
     (
         Text("For analysts"),

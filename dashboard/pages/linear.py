@@ -16,6 +16,7 @@ from dashboard.figures.regression import trend
 from dashboard.figures.style import GREY, axis, guide, line
 from dashboard.pages.regression import patient, summary, tabs
 from dashboard.pages.regression.options import predictor_options
+from dashboard.pages.regression.publishing import calculator_tab
 from dashboard.pages.regression.selection import selection_tab
 from dashboard.pages.regression.validation import validation_tab
 from dashboard.pages.regression.wording import Wording
@@ -62,6 +63,7 @@ def present(view: View) -> Iterator[Block]:
             selection_tab(fit, say.terms, "F", say.criterion),
             Tab("subsets", tr("Best subsets"), lambda: _subsets(say, fit)),
             validation_tab(view, say),
+            calculator_tab(view, fit),
             tabs.comparison_tab(view, say, ANALYSIS, fit_of),
         ]
     )

@@ -17,6 +17,7 @@ from dashboard.figures.style import ACCENT, Plot, guide, line, risk_axis, thinne
 from dashboard.figures.validation import calibration_plot
 from dashboard.pages.regression import patient, summary, tabs
 from dashboard.pages.regression.options import event_option, predictor_options
+from dashboard.pages.regression.publishing import calculator_tab
 from dashboard.pages.regression.selection import selection_tab
 from dashboard.pages.regression.validation import validation_tab
 from dashboard.pages.regression.wording import Wording
@@ -55,6 +56,7 @@ def present(view: View) -> Iterator[Block]:
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, rows), saved),
             selection_tab(fit, say.terms, "χ²", say.criterion),
             validation_tab(view, say),
+            calculator_tab(view, fit),
             tabs.comparison_tab(view, say, ANALYSIS, fit_of),
         ]
     )

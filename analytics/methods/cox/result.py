@@ -188,7 +188,9 @@ class Cox(LikelihoodRegression):
         if status:
             event = same_event(data, self.data, status, event).levels
             is_censored = ~self.follow_up.event.happened & ~self.follow_up.competing
-            ended = list(set(self.data.frame[status].filter(is_censored)) & set(data.frame[status]))
+            ended = list(
+                set(self.data.values(status).filter(is_censored)) & set(data.values(status))
+            )
         followed = follow_up(data, str(time), status, event, ended, start)
         strata = patient_values(data, self._strata_coding) if self._strata_coding else None
         return Hazards(followed.time, followed.event.happened, strata, self.family.efron)
@@ -210,12 +212,11 @@ class Cox(LikelihoodRegression):
         stratum = np.zeros(self.n, np.intp)
         if self.strata:
             stratum = values[self.strata.variable.name] = self.strata.codes
-        time = self.data.variables[str(self.columns["time"])]
         return Study(
             self.model,
             values,
-            self.data.variables[self.columns["status"] or time.name],
-            tr("days") if self.columns["start"] else time.unit,
+            self.data.variables[str(self.columns["status"] or self.columns["time"])],
+            self.time_unit,
             event=followed.event,
             timeline=Timeline.of(followed.time, followed.event.happened, stratum),
             usual_horizons=self.usual_horizons,

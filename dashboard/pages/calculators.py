@@ -1,0 +1,136 @@
+"""The calculators that this browser can list, importing one, and scoring a file with one."""
+
+from collections.abc import Iterator
+
+from dash import html
+from dash.development.base_component import Component
+from markupsafe import Markup
+
+from analytics import EXAMPLES
+from analytics.calculator.calculator import Calculator
+from analytics.calculator.file import MAX_BYTES
+from analytics.calculator.scoring import matching_column
+from analytics.language import Text, tr
+from dashboard.calculators.routes import IMPORT, scores_file
+from dashboard.calculators.sharing import links, share_card
+from dashboard.calculators.shipped import SHIPPED, find
+from dashboard.components.blocks import Block, Button, Fields, Note, Panel
+from dashboard.components.form import Form
+from dashboard.components.markup import static, tag
+from dashboard.components.options import Options
+from dashboard.components.render import Renderer
+from dashboard.state.calculators import Shelf
+from dashboard.visit import Page, Visit
+
+
+def draw(visit: Visit) -> Component:
+    shelf = Shelf(visit.services)
+    own = {
+        name: calculator.card.title
+        for name in reversed(shelf.made_by(visit.workspace.owner))
+        if (calculator := shelf.get(name))
+    }
+    purpose = tr("Type a patient's values, and read the risk and how far to trust it.")
+    heading = static(tag("h1", PAGE.title), tag("p", purpose), class_="heading", id="heading")
+    scoring = html.Div(
+        [
+            static(tag("h2", tr("Score a file")), id="scoring-title"),
+            Renderer(visit).stack(_scoring(visit, shelf, own), "scoring"),
+        ],
+        id="scoring-card",
+        className="card stack",
+    )
+    lists = [
+        static(_examples(), id="examples", class_="stack"),
+        static(_own(visit, own), id="own", class_="stack"),
+    ]
+    # A link to score a file should land on that.
+    parts = [scoring, *lists] if visit.first("calculator") else [*lists, scoring]
+    return html.Div([heading, *parts], className="home calculators")
+
+
+def _examples() -> Iterator[Markup]:
+    yield tag("h2", tr("Teaching examples"))
+    tiles = (
+        tag(
+            "div",
+            tag("h3", one.title),
+            tag("p", one.purpose),
+            tag("div", links(name), class_="links"),
+            class_="card",
+        )
+        for name, one in SHIPPED.items()
+    )
+    yield tag("div", tiles, class_="tiles")
+
+
+def _own(visit: Visit, own: dict[str, str]) -> Iterator[Markup]:
+    yield tag("h2", tr("Your calculators"))
+    yield from (share_card(visit, name, title) for name, title in own.items())
+    how = tr("Fit a model, then open its “Make a calculator” tab. Or import a model file.")
+    picker = _picker(tr("Import a model file"), IMPORT, MAX_BYTES)
+    yield tag("p", tag("span", how), picker, class_="note info")
+
+
+def _scoring(visit: Visit, shelf: Shelf, own: dict[str, str]) -> Iterator[Block]:
+    form, offered = Form(visit), own | {name: str(one.title) for name, one in SHIPPED.items()}
+    if (linked := visit.first("calculator")) and (shared := shelf.get(linked)):
+        offered[linked] = shared.card.title
+    name = form.choice("calculator", tr("Calculator"), offered, empty=tr("Choose"))
+    calculator = find(shelf, name) if name and form.is_valid else None
+    if calculator:
+        yield from _patients(visit, form, calculator, f"/calculators/{name}/scores")
+    else:
+        yield Fields(form)
+    yield Note(
+        tr(
+            "You get every row back, with its estimates. A row with a missing value, an unknown "
+            "level or a value out of range has the reason instead."
+        )
+    )
+
+
+def _patients(visit: Visit, form: Form, calculator: Calculator, route: str) -> Iterator[Block]:
+    workspace = visit.workspace
+    offered = {key: entry.title for key, entry in workspace.contents.entries.items()}
+    offered |= {name: str(example.title) for name, example in EXAMPLES.items()}
+    key = form.choice("data", tr("Patients"), offered, empty=tr("From a file"), strict=False)
+    yield Fields(form)
+    if key is None:
+        needs = tr(
+            "The file needs these columns: {names}. It is not kept.",
+            names=[asked.name for asked in calculator.inputs],
+        )
+        limit = visit.services.settings.limits.file_bytes
+        picker = _picker(tr("Choose a file to score"), route, limit)
+        yield Panel(static(tag("p", tag("span", needs), picker, class_="note info"), id="picker"))
+        return
+    data = workspace.open(key).data
+    titles = Options(visit, data=data).titles(list(data.variables))
+    columns = {
+        asked.name: form.choice(
+            f"columns.{asked.name}",
+            asked.label,
+            titles,
+            matching_column(data, asked),
+            empty=tr("Which column?"),
+            strict=False,
+        )
+        for asked in calculator.inputs
+    }
+    matched = {name: column for name, column in columns.items() if column is not None}
+    if len(matched) == len(columns):
+        yield Button(
+            "score",
+            tr("Download the scores"),
+            lambda: visit.download("scores.csv", scores_file(calculator, data, matched)),
+        )
+
+
+def _picker(label: str, route: str, limit: int) -> Markup:
+    too_large = tr("This file is larger than the limit of {size} MB.", size=limit // 2**20)
+    box = tag("input", type="file", data_send=route, data_limit=limit, data_too_large=too_large)
+    return tag("label", label, box, class_="button picker")
+
+
+PAGE = Page("/calculators", Text("Calculators"), draw)

@@ -1,0 +1,78 @@
+"""Shared calculators. They are kept outside any workspace, so that they outlive their author's."""
+
+import hmac
+import json
+import re
+import secrets
+from dataclasses import dataclass
+from hashlib import sha256
+
+from analytics import InputError
+from analytics.calculator.calculator import Calculator
+from dashboard.state.services import Services
+
+_NAME = re.compile(r"[0-9a-f]{32}")
+_MOST = 100  # for one workspace
+
+
+@dataclass(frozen=True)
+class Shelf:
+    services: Services
+
+    def get(self, name: str) -> Calculator | None:
+        if not self.has(name) or not (content := self.services.store.get(_key(name, "model.json"))):
+            return None
+        return self.services.cache.get(
+            _key(name, ""), None, lambda: Calculator.from_bytes(content), lambda _: 4 * len(content)
+        )
+
+    def has(self, name: str) -> bool:
+        return self._digest(name) is not None
+
+    def made_by(self, owner: str) -> list[str]:
+        """Oldest first, with those since withdrawn."""
+        return json.loads(self.services.store.get(_list_key(owner)) or "[]")
+
+    def publish(self, calculator: Calculator, owner: str, token: str) -> str:
+        """Returns the calculator's unguessable name. `token` is the author's cookie."""
+        store, name, content = self.services.store, secrets.token_hex(16), calculator.to_bytes()
+        with store.lock(_list_key(owner)):
+            made = self.made_by(owner)
+            if sum(map(self.has, made)) >= _MOST:
+                raise InputError(
+                    "This browser already shares {limit} calculators. Withdraw one first.",
+                    limit=_MOST,
+                )
+            # The digest goes last, as it is what makes the calculator exist.
+            store.put(_list_key(owner), json.dumps([*made, name]).encode())
+            store.put(_key(name, "model.json"), content)
+            store.put(_key(name, "digest"), _digest_of(withdrawal_secret(token, name)))
+        return name
+
+    def is_secret(self, name: str, secret: str) -> bool:
+        return hmac.compare_digest(self._digest(name) or b"", _digest_of(secret))
+
+    def withdraw(self, name: str) -> None:
+        if self.has(name):
+            self.services.store.delete(_key(name, ""))
+            self.services.cache.forget(_key(name, ""))
+
+    def _digest(self, name: str) -> bytes | None:
+        return self.services.store.get(_key(name, "digest")) if _NAME.fullmatch(name) else None
+
+
+def withdrawal_secret(token: str, name: str) -> str:
+    """Follows from the author's cookie, so their browser can see it again though it isn't kept."""
+    return hmac.new(token.encode(), name.encode(), sha256).hexdigest()[:32]
+
+
+def _digest_of(secret: str) -> bytes:
+    return sha256(secret.encode()).hexdigest().encode()
+
+
+def _key(name: str, part: str) -> str:
+    return f"calculators/{name}/{part}"
+
+
+def _list_key(owner: str) -> str:
+    return f"workspaces/{owner}/calculators.json"
