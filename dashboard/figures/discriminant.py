@@ -31,7 +31,7 @@ def plane_plot(
     if subject is not None:
         over.append(line(*_xy(subject), GREY, tr("New subject")) | _marker("star", "#ffd84d", 20))
     x, y = map(np.unique, _xy(regions))
-    axes = axis(titles[0], range=[x[0], x[-1]]), axis(titles[1], range=[y[0], y[-1]])
+    axes = axis(titles[0], range=x[[0, -1]], ticks=""), axis(titles[1], range=y[[0, -1]], ticks="")
     scores = tables["scores"]
     plot = patients.scatter(scores["row"], *_xy(scores), axes, *over, height=440)
     codes = regions["group"].replace_strict(list(shades), range(len(shades))).to_numpy()
@@ -73,12 +73,8 @@ def axis_plot(
     y_axis = axis(tr("Density × prior"), showticklabels=False, showgrid=False)
     shapes = [] if cutoff is None else [guide(x=cutoff, label=tr("Cut-off"))]
     heights = -0.09 * top * (strip + 0.8 + jitter)
-    plot = patients.scatter(
-        scores["row"], scores["score"], heights, (title, y_axis), *over, shapes=shapes, height=400
-    )
-    for trace in plot.figure["data"][: -len(over)]:
-        trace["hoverinfo"] = "text+x"
-    return plot
+    rows, x, axes = scores["row"], scores["score"], (title, y_axis)
+    return patients.scatter(rows, x, heights, axes, *over, hover="x", shapes=shapes, height=400)
 
 
 def _xy(table: pl.DataFrame) -> tuple[Any, Any]:

@@ -10,9 +10,11 @@ import polars as pl
 
 from analytics.arrays import Floats
 from analytics.language import exact, number, tr
-from dashboard.figures.style import Plot, Trace, axis, band, figure, line, staircase, thinned
+from analytics.methods.kaplan_meier.curves import visible
+from dashboard.figures.style import Plot, Trace, axis, band, figure, line, staircase
 
 _BELOW_AXIS, _LINE = 58, 17  # pixels
+_RESOLUTION = 600  # steps over a range, which is about two a pixel in height
 _DIGITS_ACROSS = 38  # that fit side by side on a phone
 
 
@@ -26,17 +28,17 @@ class Steps:
     marks: pl.DataFrame | None = None  # time and value
 
     def traces(self) -> list[Trace]:
-        columns = self.corners.to_numpy().T
-        time, value, *bounds = staircase(*columns[:, thinned(*columns, cells=1000)])
+        columns = _drawn(self.corners, self.corners.columns[1:])
+        time, value, *bounds = staircase(*columns)
         traces = [band(time, bounds[0], bounds[1], self.shade, self.name)] if bounds else []
         traces.append(line(time, value, self.shade, self.name))
-        if self.marks is not None:
+        if self.marks is not None and self.marks.height:
             # Many marks would only thicken the curve.
             size, width = (8, 1.4) if self.marks.height < 150 else (6, 0.6)
             stroke = {"color": self.shade, "width": width}
             marker = {"symbol": "line-ns", "size": size, "line": stroke}
             crosses = {"mode": "markers", "marker": marker, "showlegend": False}
-            x, y = self.marks.to_numpy().T
+            x, y = _drawn(self.marks, self.marks.columns)
             traces.append(line(x, y, self.shade, self.name) | crosses)
         return traces
 
@@ -90,6 +92,15 @@ def log_time_axis(title: str, first: float, last: float) -> tuple[dict[str, Any]
     ticks = np.outer(powers, (1, 2, 5) if high - low < 2.5 else (1,)).ravel()
     within = ticks[(ticks >= 10**low) & (ticks <= 10**high)]
     return axis(title, type="log", range=[low, high]), within if len(within) else np.array([first])
+
+
+def _drawn(points: pl.DataFrame, moving: list[str]) -> Floats:
+    """The columns, without the rows and the digits that would make no visible difference."""
+    if points.height > _RESOLUTION:
+        keep = visible([points[name].to_numpy() for name in moving], _RESOLUTION)
+        keep[-1] = True
+        points = points.filter(keep)
+    return points.select(pl.all().round_sig_figs(6)).to_numpy().T
 
 
 def _label(text: str, **font: Any) -> dict[str, Any]:

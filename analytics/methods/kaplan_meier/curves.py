@@ -75,7 +75,7 @@ class Curve:
     def steps(self) -> Columns:
         """The corners of the drawn curve, from time zero to the end of the follow-up."""
         columns = {name: np.append(self._start(name), v) for name, v in self.scales.items()}
-        keep = _visible(list(columns.values()))
+        keep = visible(list(columns.values()))
         keep[-1] = True
         return _rows({"time": np.append(0, self.estimate.time)} | columns, keep)
 
@@ -83,7 +83,7 @@ class Curve:
         heights = ("survival", "incidence", "hazard", "risk", "log_log")
         columns = {name: values for name, values in self.scales.items() if name in heights}
         marks = _rows({"time": self.estimate.time} | columns, self.estimate.censored > 0)
-        return _rows(marks, _visible(list(marks.values())))
+        return _rows(marks, visible(list(marks.values())))
 
     def summary(self) -> Columns:
         estimate = self.estimate
@@ -116,13 +116,13 @@ def _rows(columns: Columns, keep: Flags) -> Columns:
     return {name: values[places] for name, values in columns.items()}
 
 
-def _visible(coordinates: list[Floats]) -> Flags:
+def visible(coordinates: list[Floats], resolution: int = _RESOLUTION) -> Flags:
     """The points at which the fastest-moving coordinate has covered another step of the way."""
     moved = np.zeros(len(coordinates[0]))
     for values in coordinates:
         is_known = np.isfinite(values)
         span = np.ptp(values[is_known]) if is_known.any() else 0
         # Appearing or vanishing counts as a whole move.
-        places = np.where(is_known, values / (span or 1), -_RESOLUTION)
+        places = np.where(is_known, values / (span or 1), -resolution)
         np.maximum(moved[1:], np.minimum(abs(np.diff(places)), 1), out=moved[1:])
-    return np.diff(np.floor(moved.cumsum() * _RESOLUTION), prepend=-1) > 0
+    return np.diff(np.floor(moved.cumsum() * resolution), prepend=-1) > 0

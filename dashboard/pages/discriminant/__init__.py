@@ -50,9 +50,11 @@ def _finding(view: View, fit: Discriminant) -> str:
         "p": p_phrase(stats["p"]),
     }
     if stats["p"] is not None and stats["p"] < 1 - fit.confidence:
-        opening = tr("The groups of “{name}” differ in {variables} ({p}).", **parts)
+        opening = tr("The groups of “{name}” differ, judging by {variables} ({p}).", **parts)
     else:
-        opening = tr("The groups of “{name}” do not clearly differ in {variables} ({p}).", **parts)
+        opening = tr(
+            "The groups of “{name}” do not clearly differ, judging by {variables} ({p}).", **parts
+        )
     if (error := stats["leave_one_out_error"]) is None:
         wrong = percent(stats["apparent_error"], 1)
         closing = tr("The rule misclassifies {share} of those that it was made from.", share=wrong)

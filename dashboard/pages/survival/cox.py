@@ -20,7 +20,7 @@ from dashboard.pages.survival import patients
 from dashboard.pages.survival.options import cox_of
 from dashboard.pages.survival.wording import in_unit
 
-_PLOTS_AT_ONCE = 4
+_PLOTS_AT_ONCE = 6
 
 
 def model(view: View, curves: KaplanMeier, analysis: Analysis) -> Iterator[Block]:
@@ -149,7 +149,7 @@ def _diagnostics(view: View, fit: Cox, rows: pl.DataFrame) -> list[Chart]:
         ),
     ]
     numeric = [c.variable for c in fit.design.codings.values() if isinstance(c, Numeric)]
-    for i, variable in enumerate(numeric[:_PLOTS_AT_ONCE]):
+    for i, variable in enumerate(numeric[: _PLOTS_AT_ONCE - 2]):
         x = fit.data.numbers(variable.name)
         plot = against(x, variable.title_with_unit, "residual", martingale)
         title = tr("Martingale residuals against {name}", name=variable.title)

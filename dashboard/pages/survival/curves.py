@@ -9,15 +9,17 @@ from analytics.language import listing, number, p_phrase, percent, tr
 from analytics.methods.kaplan_meier import KaplanMeier
 from dashboard.components.blocks import Block, Chart, Facts, Fields, Finding
 from dashboard.components.view import View
-from dashboard.figures.style import MAIN, Plot, axis, risk_axis
+from dashboard.figures.style import Plot, axis, risk_axis
 from dashboard.figures.survival import Steps, log_time_axis, paper_plot, time_axis
-from dashboard.pages.survival.wording import curve_name, duration, in_unit, interval_name
+from dashboard.pages.survival.wording import curve_name, duration, in_unit, interval_name, shades
 
 
 def summary(view: View, fit: KaplanMeier) -> Iterator[Block]:
     yield Finding(" ".join(filter(None, [_comparison(fit), _estimates(fit)])))
     yield Facts(_facts(view, fit))
-    yield from view.notices(fit)
+    is_below = view.keywords["predictors"] and view.visit.first("part") in (None, "cox")
+    shortcut = {"event": (tr("Go to the hazard ratios"), "#parts")}
+    yield from view.notices(fit, shortcut if is_below else None)
 
     form, scales = view.form(), _scales(fit)
     names = {key: name for key, (name, _) in scales.items()}
@@ -34,7 +36,7 @@ def summary(view: View, fit: KaplanMeier) -> Iterator[Block]:
     ]
     curves = _curves(view, fit, scale, has_bands, has_marks)
     plot = _plot(fit, curves, scale, scales[scale][1])
-    yield Chart("curves", title, plot, " ".join(filter(None, captions)))
+    yield Chart("curves", title, plot, " ".join(text for text in captions if text))
 
 
 def _facts(view: View, fit: KaplanMeier) -> dict[str, str]:
@@ -101,9 +103,6 @@ def _curves(
 ) -> list[Steps]:
     prefix = "ci" if scale in ("survival", "incidence") else scale
     bounds = [f"{prefix}_low", f"{prefix}_high"] if has_bands else []
-    shades: dict[str | None, str] = {None: MAIN}
-    if fit.group:
-        shades = {**view.named_colours(fit.group)}
 
     def part(table: str, name: str | None, *columns: str) -> pl.DataFrame:
         rows = fit.tables[table].filter(pl.col("group").eq_missing(name))
@@ -112,7 +111,7 @@ def _curves(
 
     return [
         Steps(name, shade, part("steps", name, *bounds), part("marks", name) if has_marks else None)
-        for name, shade in shades.items()
+        for name, shade in shades(view, fit.group)
     ]
 
 
@@ -120,7 +119,8 @@ def _plot(fit: KaplanMeier, curves: list[Steps], scale: str, y_axis: dict[str, A
     title, last = in_unit(fit, tr("Time")), fit.follow_up.time.max()
     x_axis, ticks = time_axis(title, last), fit.tables["at_risk"]["time"].unique().sort().to_numpy()
     if scale == "log_log" and last:
-        first = min(curve.corners["time"].first() or last for curve in curves)
+        steps = fit.tables["steps"].filter(pl.col("time") > 0).drop_nulls("log_log")
+        first = steps["time"].to_numpy().min(initial=last)
         x_axis, ticks = log_time_axis(title, first, last)
     at_risk = fit.at(ticks)["at_risk"].to_numpy().reshape(len(curves), -1).tolist()
     p = fit.stats.get("logrank_p")

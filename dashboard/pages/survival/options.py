@@ -17,7 +17,9 @@ _MOST_CURVES = 12
 _SHARED = ("time", "status", "start", "event", "censored", "confidence")
 _CURVES_ONLY = {"group": "group", "test_strata": "strata", "days_as": "days_as"}
 _TIME = re.compile(
-    r"time|surv|follow|futime|dur[aé]|d[ée]lai|temps|suivi|days|weeks|months|years|jours|mois", re.I
+    r"time|surv|follow|dur[aé]|d[ée]lai|temps|suivi|days|weeks|months|years|jours|mois|"
+    r"(?<![a-z])(os|pfs|dfs|rfs|fu|aval)(?![a-z])|^t$",
+    re.IGNORECASE,
 )
 _AGE = re.compile(r"(?<![a-z])[aâ]ge|birth|naiss|dob", re.IGNORECASE)
 _ARM = re.compile(r"tr(ea|ai)?t|therap|group|(?<![a-z])(arm|bras|rx)(?![a-z])", re.IGNORECASE)
@@ -67,17 +69,18 @@ def _outcome_options(form: Options) -> list[str | None]:
     def is_time(variable: Variable) -> bool:
         return is_quantitative(variable) or variable.name in (*dates, *marked)
 
-    numbers = [*marked, *form.suitable(form.is_continuous)]
+    # Without a telling name the time is asked for, as any number would give a plausible curve.
+    numbers = form.suitable(lambda v: is_time(v) and not form.has_few_values(v, 2), but=dates)
     named = [name for name in numbers if _TIME.search(name) and not _AGE.search(name)]
     span = [name for name in dates if not _AGE.search(name)]
-    suggested = named or (span[-1:] if len(span) > 1 else numbers)
+    suggested = named or (span[-1:] if len(span) > 1 else [])
     time = form.column("time", tr("Time, or end date"), is_time, suggested)
     start = None
     if time in dates:
         earlier = [name for name in span if name != time]
         start = form.column("start", tr("Start date"), lambda v: v.name in dates, earlier)
 
-    likely = [] if time in marked else form.likely_events(most=5)
+    likely = [] if time in marked else [name for name in form.likely_events(most=5) if name != time]
     empty = tr("None: 25* means censored")
     status = form.column("status", tr("Status"), is_measured, likely, empty=empty)
     event = event_option(form, status)

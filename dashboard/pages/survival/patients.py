@@ -12,10 +12,10 @@ from analytics.methods.kaplan_meier import KaplanMeier
 from dashboard.components.blocks import Block, Chart, Fields, Note
 from dashboard.components.table import Column, Record, Table, numbers, with_interval
 from dashboard.components.view import View
-from dashboard.figures.style import MAIN, axis, colour, risk_axis
+from dashboard.figures.style import axis, colour, risk_axis
 from dashboard.figures.survival import Steps, steps_plot, time_axis
 from dashboard.pages.regression import patient, tabs
-from dashboard.pages.survival.wording import amount, in_unit, interval_name
+from dashboard.pages.survival.wording import amount, in_unit, interval_name, shades
 
 _MOST_PATIENTS = 4
 _MOST_STRATA_DRAWN = 12
@@ -24,13 +24,16 @@ _MOST_STRATA_DRAWN = 12
 def curves(view: View, fit: Cox, scale: KaplanMeier) -> Iterator[Block]:
     """`scale` gives the unit in which the page shows time."""
     model, form = fit.model, view.form()
+    codings = [*fit.design.codings.values(), *filter(None, [model.strata])]
+    if not codings:
+        yield Note(tr("The model has no predictor, so every patient has the same curve."))
+        return
     counts = {str(count): str(count) for count in range(1, _MOST_PATIENTS + 1)}
     count = form.choice("patients", tr("Patients"), counts, "1", segmented=True, strict=False)
     hint = tr("Such as 12; 24; 60. Blank gives round times.")
     times = form.numbers("times", in_unit(scale, tr("At these times")), hint=hint)
     yield Fields(form)
 
-    codings = [*fit.design.codings.values(), *filter(None, [model.strata])]
     typed: dict[int, dict[str, list[Any]]] = {}
     for i in range(int(count or 1)):
         own = view.form(private=True)
@@ -60,13 +63,11 @@ def curves(view: View, fit: Cox, scale: KaplanMeier) -> Iterator[Block]:
 
 def baseline(view: View, fit: Cox, scale: KaplanMeier) -> Chart:
     table, time = fit.tables["baseline"], pl.col("time") / scale.divisor
-    shades: dict[str | None, str] = {None: MAIN}
-    if fit.strata:
-        shades = {**view.named_colours(fit.strata)}
+    strata = shades(view, fit.strata)
     origin = pl.DataFrame({"time": [0.0], "cumulative_hazard": [0.0]})
     steps = [
         Steps(name, shade, origin.vstack(own.select(time, "cumulative_hazard")))
-        for name, shade in list(shades.items())[:_MOST_STRATA_DRAWN]
+        for name, shade in strata[:_MOST_STRATA_DRAWN]
         for own in [table.filter(pl.col("stratum").eq_missing(name))]
     ]
     is_specific = fit.follow_up.competing.any()
@@ -74,9 +75,11 @@ def baseline(view: View, fit: Cox, scale: KaplanMeier) -> Chart:
     plot = steps_plot(steps, _time_axis(fit, scale), axis(name, rangemode="tozero"))
     captions = [
         fit.design.terms and tr("For a patient with {values}.", values=tabs.typical_patient(fit)),
-        len(shades) > len(steps) and tr("The first {count} strata are drawn.", count=len(steps)),
+        len(strata) > len(steps) and tr("The first {count} strata are drawn.", count=len(steps)),
     ]
-    return Chart("baseline", tr("Baseline hazard"), plot, " ".join(filter(None, captions)))
+    return Chart(
+        "baseline", tr("Baseline hazard"), plot, " ".join(text for text in captions if text)
+    )
 
 
 def _at_times(

@@ -33,9 +33,10 @@ _PERCENT = partial(percent, decimals=1)
 
 
 def estimates(view: View, fit: KaplanMeier) -> Iterator[Block]:
-    columns = [group_column(fit), numbers(tr("Patients"), "n"), *_counts(fit)]
+    columns = [group_column(fit)]
     if not fit.is_incidence:
         columns.append(Column(f"{in_unit(fit, tr('Median'))}, {interval_name(fit)}", median))
+    columns += [numbers(tr("Patients"), "n"), *_counts(fit)]
     columns.append(numbers(in_unit(fit, tr("Median follow-up")), "median_follow_up", amount))
     caption = tr("The median follow-up is that of the reverse Kaplan-Meier curve.")
     yield Table("groups", tr("Summary"), fit.tables["groups"], columns, caption)
@@ -93,7 +94,8 @@ def life_table(view: View, fit: KaplanMeier) -> Iterator[Block]:
     if form.toggle("events_only", tr("Only the times of events")):
         table = table.filter(table["events"] > 0)
     yield Fields(form)
-    columns = [*_over_time(fit)[1:], numbers(tr("Standard error"), "se", _PERCENT)]
+    _, time, estimate, *counts = _over_time(fit)
+    columns = [time, *counts, estimate, numbers(tr("Standard error"), "se", _PERCENT)]
     yield Table("life", tr("Life table"), table, columns)
 
 
@@ -101,14 +103,14 @@ def _restricted_means(view: View, fit: KaplanMeier) -> Iterator[Block]:
     for notice in fit.notices:
         if notice.code == "past_follow_up":
             yield Note(view.say(notice.text), "warning")
-    columns = [group_column(fit), _estimate(fit, in_unit(fit, tr("Mean")), "estimate", amount)]
+    columns = [group_column(fit), _estimate(fit, in_unit(fit, tr("Mean")), "estimate", number)]
     caption = tr(
         "The mean time free of the event, up to {horizon}.", horizon=duration(fit, fit.cut)
     )
     title = tr("Restricted mean survival")
     tables = [Table("means", title, fit.tables["restricted_means"], columns, caption)]
     if (differences := fit.tables.get("restricted_mean_differences")) is not None:
-        columns = _pairs(fit, _estimate(fit, tr("Difference"), "estimate", amount))
+        columns = _pairs(fit, _estimate(fit, tr("Difference"), "estimate", number))
         tables.append(Table("differences", tr("Differences of the means"), differences, columns))
     yield Row(tables)
 
@@ -129,9 +131,9 @@ def _over_time(fit: KaplanMeier) -> list[Column]:
     return [
         group_column(fit),
         numbers(in_unit(fit, tr("Time")), "time", lambda time: amount(time, 6)),
+        _estimate(fit, curve_name(fit), "incidence" if fit.is_incidence else "survival", _PERCENT),
         numbers(tr("At risk"), "at_risk"),
         *_counts(fit),
-        _estimate(fit, curve_name(fit), "incidence" if fit.is_incidence else "survival", _PERCENT),
     ]
 
 

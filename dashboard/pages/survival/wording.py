@@ -1,8 +1,11 @@
-"""Times and groups of the survival page, in words."""
+"""How the survival page shows times and groups."""
 
+from analytics.data.factor import Factor
 from analytics.language import exact, number, tr
 from analytics.methods.kaplan_meier import KaplanMeier
 from dashboard.components.table import Column, Record, with_interval
+from dashboard.components.view import View
+from dashboard.figures.style import MAIN
 
 
 def amount(time: float | None, digits: int = 3) -> str:
@@ -35,6 +38,11 @@ def median(row: Record) -> str:
         row["median_high"],
         lambda time: tr("not reached") if time is None else amount(time),
     )
+
+
+def shades(view: View, factor: Factor | None) -> list[tuple[str | None, str]]:
+    """The name and colour of each curve."""
+    return [*view.named_colours(factor).items()] if factor else [(None, MAIN)]
 
 
 def group_column(fit: KaplanMeier) -> Column:

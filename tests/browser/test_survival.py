@@ -1,0 +1,22 @@
+CENTRES = """nodes => nodes.map(node => {
+    const box = node.getBoundingClientRect();
+    return [node.textContent, box.x + box.width / 2];
+})"""
+
+
+def test_numbers_at_risk_stand_under_their_ticks_on_a_phone(new_browser):
+    browser = new_browser(viewport={"width": 390, "height": 800}).open("/survival?group=")
+    chart = browser.page.locator('[id="chart:curves"]')
+    ticks = chart.locator(".xtick text").evaluate_all(CENTRES)
+    counts = chart.locator(".annotation-text").evaluate_all(CENTRES)[1:]
+    assert [text for text, _ in counts] == ["56", "41", "18", "11", "4", "3"]
+    assert all(abs(tick[1] - count[1]) < 1.5 for tick, count in zip(ticks, counts, strict=True))
+
+
+def test_the_cox_model_and_the_tables_share_the_page(browser):
+    browser.open("/survival").click("A patient's curve")
+    browser.type("Age (years)", "60")
+    browser.click("Life table")
+    assert browser.table("life")[0][:3] == ["7", "21", "1"]
+    browser.click("Cox model")
+    assert browser.field("Age (years)").input_value() == "60"
