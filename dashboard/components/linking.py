@@ -27,6 +27,8 @@ def colour_option(view: View, form: Options) -> None:
     entry = view.source.entry
     usual = "" if entry.upload else _USUAL_COLOURS.get(entry.name, "")
     current = visit.workspace.contents.colours.setdefault(key, usual)
+    if current in form.data.variables:  # a filter may have left it a single group
+        offered |= form.titles([current])
     default = current if current in offered else None
     form.choice("colour", tr("Colour patients by"), offered, default, empty=tr("No group"))
 

@@ -1,6 +1,7 @@
 """What a page has at hand to present an analysis."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -47,7 +48,7 @@ class View:
             colour_by = self.data.factor(name) if name else None
         except InputError:  # the column went with an undone step
             colour_by = None
-        return Patients(self.data, workspace.selection(self.source), colour_by)
+        return Patients(self.data, workspace.selection(self.source), colour_by, self.named_colours)
 
     def run(self, analysis: Callable[..., R], /, **keywords: Any) -> R:
         """`analysis(data, **keywords)`, or its cached result."""
@@ -84,7 +85,12 @@ class View:
 
     def colours(self, column: str) -> dict[Level, str]:
         """By level. They come from all the rows, so a group keeps its colour on every page."""
-        return {level: colour(i) for i, level in enumerate(self.data.factor(column).levels)}
+        levels = every = self.data.factor(column).levels
+        if self.source.entry.steps:
+            with suppress(InputError):  # a step made the column
+                first = self.visit.workspace.unprepared(self.source).factor(column).levels
+                every = first if {*levels} <= {*first} else levels
+        return {level: colour(every.index(level)) for level in levels}
 
     def named_colours(self, factor: Factor) -> dict[str, str]:
         """By name, for the levels that a result has."""

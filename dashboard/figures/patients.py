@@ -1,5 +1,6 @@
 """Patients as marks: their names, their group's colour, and whether they are selected."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,10 @@ from dashboard.figures.style import GREY, MAIN, Plot, Trace, colour, figure
 MOST_DRAWN = 4000
 
 
+def in_turn(factor: Factor) -> dict[str, str]:
+    return {name: colour(i) for i, name in enumerate(factor.names)}
+
+
 @dataclass(frozen=True, eq=False)
 class Patients:
     """Methods take source rows, which must be rows of `data`."""
@@ -23,6 +28,7 @@ class Patients:
     data: Dataset
     selected: Ints  # source rows, in order
     colour_by: Factor | None = None
+    colours: Callable[[Factor], Mapping[str, str]] = in_turn  # by the name of each level
 
     def places(self, rows: Any) -> Ints:
         return np.searchsorted(self.data.rows, np.asarray(rows))
@@ -58,8 +64,11 @@ class Patients:
 
     def shade(self, group: str | None) -> str:
         """The colour of a group, by its name."""
-        names = self.colour_by.names if self.colour_by else []
-        return colour(names.index(group)) if group in names else GREY
+        return self._shades.get(group or "", GREY)
+
+    @lazy
+    def _shades(self) -> Mapping[str, str]:
+        return self.colours(self.colour_by) if self.colour_by else {}
 
     def groups(self, rows: Ints) -> list[tuple[str | None, str, Ints]]:
         """The name and colour of each group, and its positions among `rows`."""
@@ -67,7 +76,7 @@ class Patients:
             return [(None, MAIN, np.arange(len(rows)))]
         codes = self.colour_by.codes[self.places(rows)]
         known = [
-            (name, colour(i), np.flatnonzero(codes == i))
+            (name, self.shade(name), np.flatnonzero(codes == i))
             for i, name in enumerate(self.colour_by.names)
         ]
         every = [*known, (tr("Missing"), GREY, np.flatnonzero(codes < 0))]

@@ -121,7 +121,7 @@ def space_plot(patients: Patients, space: Biplot, labels: Mapping[str, str]) -> 
                 "text": patients.names(rows[part]),
                 "name": name or "",
                 "legendgroup": name,
-                "showlegend": bool(name) and wanted,
+                "showlegend": bool(name) and wanted == is_lit[drawn[members]].any(),
             }
             traces.append(_in_space(points[part]) | marks)
     arrows = _longest(space.variables)
@@ -131,16 +131,24 @@ def space_plot(patients: Patients, space: Biplot, labels: Mapping[str, str]) -> 
     style = {"mode": "lines+text", "line": {"color": _ARROW, "width": 3}, "hoverinfo": "skip"}
     traces.append(_in_space(shafts) | style | {"text": names, "showlegend": False})
     scene: dict[str, Any] = {
-        f"{name}axis": axis(title, showbackground=False)
+        f"{name}axis": axis(title, showbackground=False, gridcolor=faded(GREY, 0.5), nticks=6)
         for name, title in zip("xyz", _axis_titles(space), strict=True)
     }
-    scene |= {"aspectmode": "data", "camera": {"eye": {"x": 1.2, "y": -2.2, "z": 1.2}}}
+    scene["aspectmode"] = "data"
+    near, far = (
+        scene | {"camera": {"eye": {"x": 0.5 * away, "y": -away, "z": 0.5 * away}}}
+        for away in (1.8, 2.7)
+    )
 
     def pick(gesture: Gesture) -> Ints:
         return gesture.among(owners)
 
     caveat = sample_caveat(len(drawn), len(rows))
-    return Plot(figure(traces, scene=scene, height=540), pick, caveat=caveat)
+    return Plot(
+        figure(traces, scene=near, height=560, meta={"narrow": {"scene": far, "height": 420}}),
+        pick,
+        caveat=caveat,
+    )
 
 
 def _in_space(points: Floats) -> Trace:

@@ -62,13 +62,13 @@ def parallel_coordinates(
         for j in range(len(titles))
         for end, y in (("min", -0.04), ("max", 1.04))
     ]
-    upright = {"showgrid": True, "gridcolor": GREY, "range": [-0.3, len(titles) - 0.7]}
+    upright = {"showgrid": True, "gridcolor": GREY, "range": [-0.45, len(titles) - 0.55]}
     plot = _lines(
         patients,
         rows,
         x,
         lambda drawn: scaled[drawn],
-        labelled_axis(titles, 12, **upright),
+        labelled_axis(titles, 12, ticklabeloverflow="allow", **upright),
         {"visible": False, "range": [-0.08, 1.08]},
         annotations=bounds,
         dragmode="select",

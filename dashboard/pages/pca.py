@@ -1,10 +1,12 @@
 """Principal component analysis."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 import analytics
+from analytics import InputError
 from analytics.language import Text, number, percent, tr
 from analytics.methods.pca.biplot import SCALINGS, Biplot
 from analytics.methods.pca.components import Components
@@ -59,8 +61,15 @@ def options(form: Options) -> None:
 
 
 def present(view: View) -> Iterator[Block]:
-    fit = view.run(analytics.pca, **view.keywords)
+    fit, constants = _fit(view)
     yield Finding(_finding(view, fit))
+    if constants:
+        left_out = Text(
+            "{columns} {columns:has|have} the same value in every row used, and "
+            "{columns:is|are} left out.",
+            columns=constants,
+        )
+        yield Note(view.say(left_out), "warning")
     yield from view.notices(fit)
     tabs = [
         Tab("scree", tr("Scree plot"), lambda: _scree(fit)),
@@ -92,6 +101,19 @@ def present(view: View) -> Iterator[Block]:
     if fit.extras or fit.aside:
         tabs.append(Tab("supplementary", tr("Supplementary"), lambda: _supplementary(view, fit)))
     yield Tabs(tabs)
+
+
+def _fit(view: View) -> tuple[Components, list[str]]:
+    """The analysis refuses constants by name, so the page tries again without them."""
+    try:
+        return view.run(analytics.pca, **view.keywords), []
+    except InputError as error:
+        refused = error.params.get("columns", [])
+        rest = [name for name in view.keywords["variables"] if name not in refused]
+        if not (refused and rest):
+            raise
+    fit, more = _fit(replace(view, keywords={**view.keywords, "variables": rest}))
+    return fit, refused + more
 
 
 def _rank(fit: Components) -> int:

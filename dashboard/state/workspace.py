@@ -76,6 +76,10 @@ class Workspace:
         owner = None if key in EXAMPLES else self.owner
         return Source(key, entry, self._data(entry, owner), owner, entry.version)
 
+    def unprepared(self, source: Source) -> Dataset:
+        """The data before any step."""
+        return self._data(replace(source.entry, steps=[]), source.owner)
+
     def activate(self, key: str) -> None:
         if key != self.contents.active and self.has(key):
             with self.changing() as contents:

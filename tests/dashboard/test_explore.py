@@ -94,6 +94,12 @@ def test_setosa_alone_gives_the_limit_of_the_course(client):
     assert "Limit for a new patient (F) 16.33" in kept.text
 
 
+def test_a_group_keeps_its_colour_when_the_others_are_filtered_out(client):
+    before = client.open("/explore", action="group:2").figures["matrix"]["data"][2]
+    after = client.open("/explore", action="selection:keep").figures["matrix"]["data"][0]
+    assert (after["name"], after["marker"]["color"]) == ("virginica", before["marker"]["color"])
+
+
 def test_the_baseline_table_names_its_tests_and_counts_the_missing(client):
     address = "/explore?data=pbc&tab=baseline&group=sex&described=chol&described=stage"
     text = client.open(f"{address}&medians=chol&tests=true").text

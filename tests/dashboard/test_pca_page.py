@@ -25,7 +25,7 @@ def test_the_biplot_has_equal_aspect_and_states_its_scaling(client):
 
 def test_saved_scores_land_on_their_rows(client):
     client.upload(GAPPY)
-    client.open("/pca?tab=individuals", action="save")
+    client.open("/pca?tab=individuals&variables=a&variables=b&variables=c", action="save")
     plotted = client.open("/explore?tab=two&x=PC1&y=PC2")
     scores = analytics.pca(pl.read_csv(GAPPY.encode()), variables=list("abc")).rows
     assert scores["row"].to_list() == [0, 2, 3, 5, 6, 7]
@@ -37,6 +37,13 @@ def test_supplementary_patients_are_placed_without_shaping_the_axes(client):
     screen = client.open("/pca?aside=species&aside.species=setosa&tab=supplementary")
     assert "on 100 rows" in screen.text and "Scores of the supplementary patients" in screen.text
     assert len(points(screen.figures["biplot"])) == 150
+
+
+def test_a_constant_is_named_and_the_rest_is_drawn(client):
+    client.upload("a,b,k\n1.5,2,7\n2.5,9,7\n4.5,4,7\n3.5,1,7\n9.5,3,7\n")
+    screen = client.open("/pca?variables=a&variables=k&variables=b")
+    assert "“k” has the same value in every row used, and is left out" in screen.text
+    assert "variance of 2 variables" in screen.text and "biplot" in screen.figures
 
 
 def test_more_variables_than_rows(client):

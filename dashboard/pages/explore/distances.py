@@ -1,7 +1,6 @@
 """Who is unusual: Mahalanobis distances, and Rao's paradox."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -17,6 +16,7 @@ from dashboard.components.options import Options, is_quantitative
 from dashboard.components.table import Table, intervals, numbers, places, words
 from dashboard.components.view import View
 from dashboard.figures.distributions import reference_line
+from dashboard.figures.patients import Patients
 from dashboard.figures.relations import rao_plot, shares_plot
 from dashboard.figures.style import GREY, line
 from dashboard.pages.explore.common import column_field, measure, titles, variable_column
@@ -127,7 +127,8 @@ def rao(view: View) -> Iterator[Block]:
     kinds, codes = tuple(KIND_NAMES), np.full(view.data.frame.height, -1)
     found = fit.rows["kind"].replace_strict(kinds, range(len(kinds)), default=-1)
     codes[view.patients.places(fit.data.rows)] = found.to_numpy()
-    by_kind = replace(view.patients, colour_by=Factor(Variable("kind", "nominal"), kinds, codes))
+    factor = Factor(Variable("kind", "nominal"), kinds, codes)
+    by_kind = Patients(view.data, view.patients.selected, factor)
     across, up = titles(view, [x, y])
     caption = tr("Kinds B and C are the paradox: one at a time, the variables mislead about them.")
     yield Chart("rao", tr("Rao’s paradox"), rao_plot(by_kind, fit, (across, up)), caption)
