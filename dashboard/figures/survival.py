@@ -33,10 +33,8 @@ class Steps:
         traces = [band(time, bounds[0], bounds[1], self.shade, self.name)] if bounds else []
         traces.append(line(time, value, self.shade, self.name))
         if self.marks is not None and self.marks.height:
-            # Many marks would only thicken the curve.
-            size, width = (8, 1.4) if self.marks.height < 150 else (6, 0.6)
-            stroke = {"color": self.shade, "width": width}
-            marker = {"symbol": "line-ns", "size": size, "line": stroke}
+            stroke = {"color": self.shade, "width": 1}
+            marker = {"symbol": "line-ns", "size": 7, "line": stroke}
             crosses = {"mode": "markers", "marker": marker, "showlegend": False}
             x, y = _drawn(self.marks, self.marks.columns)
             traces.append(line(x, y, self.shade, self.name) | crosses)
@@ -54,6 +52,7 @@ def paper_plot(
     axes: tuple[dict[str, Any], dict[str, Any]],
     remark: str | None,
     is_falling: bool,
+    legend: dict[str, Any],
 ) -> Plot:
     """`at_risk` has, for each curve, a count at each tick. `remark` goes in the empty corner."""
     widest = len(number(max(map(max, at_risk))))
@@ -77,8 +76,8 @@ def paper_plot(
         notes.append(_label(remark) | {"x": 0.04} | corner)
     below = _BELOW_AXIS + len(lines) * _LINE + 6
     x = axes[0] | {"tickvals": ticks, "ticktext": [exact(tick) for tick in ticks], "tickangle": 0}
-    margin = {"b": below, "r": 4 * widest + 8}
-    return steps_plot(curves, x, axes[1], annotations=notes, margin=margin, height=310 + below)
+    layout = {"margin": {"b": below, "r": 4 * widest + 8}, "legend": legend, "annotations": notes}
+    return steps_plot(curves, x, axes[1], height=330 + below, **layout)
 
 
 def time_axis(title: str, last: float) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+from playwright.sync_api import expect
+
 CENTRES = """nodes => nodes.map(node => {
     const box = node.getBoundingClientRect();
     return [node.textContent, box.x + box.width / 2];
@@ -14,7 +16,9 @@ def test_numbers_at_risk_stand_under_their_ticks_on_a_phone(new_browser):
 
 
 def test_the_cox_model_and_the_tables_share_the_page(browser):
-    browser.open("/survival").click("A patient's curve")
+    browser.open("/survival").click("Go to the hazard ratios")
+    expect(browser.page.locator('[id="table:effects"]')).to_be_in_viewport()
+    browser.click("A patient's curve")
     browser.type("Age (years)", "60")
     browser.click("Life table")
     assert browser.table("life")[0][:3] == ["7", "21", "1"]

@@ -183,3 +183,13 @@ def test_a_large_curve_is_thinned(client):
     (drawn,), exact = lines(screen.figures["curves"]), fit.tables["curve"]
     heights = np.array(drawn["y"])[np.searchsorted(drawn["x"], exact["time"] * 1.00001) - 1]
     assert abs(heights - exact["survival"].to_numpy()).max() < 1 / 300  # a pixel
+
+
+def test_a_kept_cox_model_is_compared_with_the_next(client):
+    kept = client.open("/survival?tab=compare&predictors=age", action="keep")
+    assert "They are nested" in client.open(f"{kept.address}&predictors=male").text
+
+
+def test_the_log_rank_test_can_be_stratified(client):
+    text = client.open("/survival?data=breast_gbsg&group=size&test_strata=grade&part=tests").text
+    assert "stratified by “Tumour grade”" in text and "Holm" in text and "Test for trend" in text

@@ -11,7 +11,15 @@ from dashboard.components.blocks import Block, Chart, Facts, Fields, Finding
 from dashboard.components.view import View
 from dashboard.figures.style import Plot, axis, risk_axis
 from dashboard.figures.survival import Steps, log_time_axis, paper_plot, time_axis
-from dashboard.pages.survival.wording import curve_name, duration, in_unit, interval_name, shades
+from dashboard.pages.survival.wording import (
+    chi_squared,
+    curve_name,
+    duration,
+    in_unit,
+    interval_name,
+    legend,
+    shades,
+)
 
 
 def summary(view: View, fit: KaplanMeier) -> Iterator[Block]:
@@ -28,7 +36,7 @@ def summary(view: View, fit: KaplanMeier) -> Iterator[Block]:
     has_bands = form.toggle("bands", tr("Confidence bands"), True)
     has_marks = form.toggle("marks", tr("Censoring marks"), True)
     yield Fields(form)
-    title = tr("Cumulative incidence") if fit.is_incidence else tr("Kaplan-Meier curves")
+    title = tr("Kaplan-Meier curves") if scale == "survival" else names[scale]
     captions = [
         has_bands and tr("Bands: {interval}.", interval=interval_name(fit)),
         has_marks and tr("Ticks mark censored patients."),
@@ -47,7 +55,7 @@ def _facts(view: View, fit: KaplanMeier) -> dict[str, str]:
     facts[tr("Median follow-up")] = duration(fit, stats["median_follow_up"])
     for name, label in (("logrank", view.say(fit.test_name)), ("trend", tr("Test for trend"))):
         if name in stats:
-            facts[label] = f"χ²\xa0=\xa0{number(stats[name], 2)}, {p_phrase(stats[f'{name}_p'])}"
+            facts[label] = chi_squared(fit, name)
     return facts
 
 
@@ -123,6 +131,10 @@ def _plot(fit: KaplanMeier, curves: list[Steps], scale: str, y_axis: dict[str, A
         first = steps["time"].to_numpy().min(initial=last)
         x_axis, ticks = log_time_axis(title, first, last)
     at_risk = fit.at(ticks)["at_risk"].to_numpy().reshape(len(curves), -1).tolist()
-    p = fit.stats.get("logrank_p")
-    remark = None if p is None or fit.is_incidence else tr("Log-rank {p}", p=p_phrase(p))
-    return paper_plot(curves, ticks, at_risk, (x_axis, y_axis), remark, scale == "survival")
+    remark = None
+    if "logrank" in fit.stats and not fit.is_incidence:
+        p = p_phrase(fit.stats["logrank_p"])
+        remark = tr("Stratified log-rank {p}", p=p) if fit.strata else tr("Log-rank {p}", p=p)
+    return paper_plot(
+        curves, ticks, at_risk, (x_axis, y_axis), remark, scale == "survival", legend(fit.group)
+    )

@@ -15,7 +15,14 @@ from dashboard.components.view import View
 from dashboard.figures.style import axis, colour, risk_axis
 from dashboard.figures.survival import Steps, steps_plot, time_axis
 from dashboard.pages.regression import patient, tabs
-from dashboard.pages.survival.wording import amount, in_unit, interval_name, shades
+from dashboard.pages.survival.wording import (
+    amount,
+    in_unit,
+    interval_name,
+    legend,
+    shades,
+    times_option,
+)
 
 _MOST_PATIENTS = 4
 _MOST_STRATA_DRAWN = 12
@@ -30,8 +37,7 @@ def curves(view: View, fit: Cox, scale: KaplanMeier) -> Iterator[Block]:
         return
     counts = {str(count): str(count) for count in range(1, _MOST_PATIENTS + 1)}
     count = form.choice("patients", tr("Patients"), counts, "1", segmented=True, strict=False)
-    hint = tr("Such as 12; 24; 60. Blank gives round times.")
-    times = form.numbers("times", in_unit(scale, tr("At these times")), hint=hint)
+    times = times_option(form, scale)
     yield Fields(form)
 
     typed: dict[int, dict[str, list[Any]]] = {}
@@ -72,7 +78,9 @@ def baseline(view: View, fit: Cox, scale: KaplanMeier) -> Chart:
     ]
     is_specific = fit.follow_up.competing.any()
     name = tr("Cause-specific cumulative hazard") if is_specific else tr("Cumulative hazard")
-    plot = steps_plot(steps, _time_axis(fit, scale), axis(name, rangemode="tozero"))
+    plot = steps_plot(
+        steps, _time_axis(fit, scale), axis(name, rangemode="tozero"), legend=legend(fit.strata)
+    )
     captions = [
         fit.design.terms and tr("For a patient with {values}.", values=tabs.typical_patient(fit)),
         len(strata) > len(steps) and tr("The first {count} strata are drawn.", count=len(steps)),

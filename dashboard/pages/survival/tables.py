@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from analytics.language import number, p_phrase, p_value, percent, tr
+from analytics.language import number, p_value, percent, tr
 from analytics.methods.kaplan_meier import KaplanMeier
 from dashboard.components.blocks import Block, Facts, Fields, Note, Row
 from dashboard.components.table import (
@@ -21,12 +21,14 @@ from dashboard.components.view import View
 from dashboard.pages.survival.options import curves_of
 from dashboard.pages.survival.wording import (
     amount,
+    chi_squared,
     curve_name,
     duration,
     group_column,
     in_unit,
     interval_name,
     median,
+    times_option,
 )
 
 _PERCENT = partial(percent, decimals=1)
@@ -42,11 +44,10 @@ def estimates(view: View, fit: KaplanMeier) -> Iterator[Block]:
     yield Table("groups", tr("Summary"), fit.tables["groups"], columns, caption)
 
     form = view.form()
-    hint = tr("Such as 12; 24; 60. Blank gives round times.")
-    times = form.numbers("times", in_unit(fit, tr("At these times")), hint=hint)
+    times = times_option(form, fit)
     horizon = None
     if not fit.is_incidence:
-        label = in_unit(fit, tr("Horizon of the restricted mean"))
+        label = in_unit(fit, tr("Horizon of the mean"))
         horizon = form.number("horizon", label, empty=amount(fit.cut))
     yield Fields(form)
     if not form.is_valid:
@@ -66,8 +67,7 @@ def tests(view: View, fit: KaplanMeier) -> Iterator[Block]:
     stats = fit.stats
     yield Facts(
         {
-            view.say(fit.test_name): f"χ²\xa0=\xa0{number(stats['logrank'], 2)}, "
-            + p_phrase(stats["logrank_p"]),
+            view.say(fit.test_name): chi_squared(fit, "logrank"),
             tr("Degrees of freedom"): number(stats["logrank_df"]),
         }
     )
@@ -128,9 +128,10 @@ def _counts(fit: KaplanMeier) -> list[Column]:
 
 
 def _over_time(fit: KaplanMeier) -> list[Column]:
+    digits = 6 if fit.divisor == 1 else 4  # enough to tell days apart
     return [
         group_column(fit),
-        numbers(in_unit(fit, tr("Time")), "time", lambda time: amount(time, 6)),
+        numbers(in_unit(fit, tr("Time")), "time", lambda time: amount(time, digits)),
         _estimate(fit, curve_name(fit), "incidence" if fit.is_incidence else "survival", _PERCENT),
         numbers(tr("At risk"), "at_risk"),
         *_counts(fit),

@@ -1,11 +1,14 @@
 """How the survival page shows times and groups."""
 
+from typing import Any
+
 from analytics.data.factor import Factor
-from analytics.language import exact, number, tr
+from analytics.language import exact, number, p_phrase, tr
 from analytics.methods.kaplan_meier import KaplanMeier
+from dashboard.components.form import Form
 from dashboard.components.table import Column, Record, with_interval
 from dashboard.components.view import View
-from dashboard.figures.style import MAIN
+from dashboard.figures.style import MAIN, wrapped
 
 
 def amount(time: float | None, digits: int = 3) -> str:
@@ -43,6 +46,20 @@ def median(row: Record) -> str:
 def shades(view: View, factor: Factor | None) -> list[tuple[str | None, str]]:
     """The name and colour of each curve."""
     return [*view.named_colours(factor).items()] if factor else [(None, MAIN)]
+
+
+def legend(factor: Factor | None) -> dict[str, Any]:
+    """Names the variable, as levels such as Yes and No don't."""
+    return {"title": {"text": wrapped(factor.variable.title, 40), "side": "top"}} if factor else {}
+
+
+def chi_squared(fit: KaplanMeier, name: str) -> str:
+    return f"χ²\xa0=\xa0{number(fit.stats[name], 2)}, {p_phrase(fit.stats[f'{name}_p'])}"
+
+
+def times_option(form: Form, fit: KaplanMeier) -> list[float]:
+    hint = tr("Such as 12; 24; 60. Blank gives round times.")
+    return form.numbers("times", in_unit(fit, tr("At these times")), hint=hint)
 
 
 def group_column(fit: KaplanMeier) -> Column:
