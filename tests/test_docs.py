@@ -1,0 +1,34 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=name
+)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), {})
+
+
+def test_links_lead_to_files_and_the_readme_lists_every_page():
+    linked = {
+        page: {
+            (page.parent / to).resolve()
+            for to in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+        }
+        for page in PAGES
+    }
+    assert [to for targets in linked.values() for to in targets if not to.exists()] == []
+    assert [name(page) for page in PAGES[1:] if page not in linked[PAGES[0]]] == []
