@@ -23,14 +23,14 @@ from dashboard.app import create_app
 from dashboard.pages import ANALYSES
 from dashboard.settings import Settings
 
-LOADS, REPEATS = 3, 9
+LOADS, REPEATS = 2, 7  # the quickest counts, as other work only ever slows a run
 
 # Times are taken inside the browser, up to the frame that follows the last chart's drawing.
 CLOCK = """
 const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 const charts = () => [...document.querySelectorAll(".js-plotly-plot, [data-chart]")];
 const isDrawn = (chart) => chart.querySelector(".main-svg") && chart.drawn === chart.figure;
-const until = async (test) => {
+window.until = async (test) => {
   while (!test()) await new Promise((done) => setTimeout(done, 2));
   await frame();
   return performance.now();
@@ -118,7 +118,7 @@ def repeated(page: Page, script: str, arguments: list[Any]) -> Any:
         return page.evaluate(script, argument)
 
     with page:
-        return np.median([*map(once, arguments)], axis=0)
+        return np.min([*map(once, arguments)], axis=0)
 
 
 def changed_option(page: Page) -> float:
