@@ -166,7 +166,7 @@ def _described(factor: Factor, names: list[str]) -> Text:
 
 
 def _durations(data: Dataset, time: str, start: str | None) -> Floats:
-    end = data.frame[time]
+    end = data.values(time)
     if start is None and not end.dtype.is_temporal():
         if has_marks(end):
             raise InputError(
@@ -182,13 +182,13 @@ def _durations(data: Dataset, time: str, start: str | None) -> Floats:
             "{column} holds dates, so choose the start date too.", option="start", column=time
         )
     for option, name in (("start", start), ("time", time)):
-        if data.frame[name].dtype not in (pl.Date, pl.Datetime):
+        if data.values(name).dtype not in (pl.Date, pl.Datetime):
             raise InputError(
                 "{column} does not hold dates. With a start date, the time is the end date.",
                 option=option,
                 column=name,
             )
-    span = end.cast(pl.Datetime("ms")) - data.frame[start].cast(pl.Datetime("ms"))
+    span = end.cast(pl.Datetime("ms")) - data.values(start).cast(pl.Datetime("ms"))
     days = span.dt.total_milliseconds().to_numpy() / 86_400_000
     if (days < 0).any():
         raise InputError(
@@ -202,7 +202,7 @@ def _durations(data: Dataset, time: str, start: str | None) -> Floats:
 
 
 def _marked_times(data: Dataset, time: str) -> FollowUp:
-    column = data.frame[time]
+    column = data.values(time)
     if not has_marks(column):
         raise InputError(
             "Choose the status column: {column} has no censoring marks such as 25*.",

@@ -33,11 +33,12 @@ class Pairs(NamedTuple):
 
 def ranks(index: Floats) -> Ints:
     """Dense ranks from 0, in which round-off can't part identical patients."""
-    order = np.argsort(index)
+    order = index.argsort()
     ordered = index[order]
-    apart = np.diff(ordered) > 1e-12 * (abs(ordered[1:]) + abs(ordered).mean())
+    sizes = abs(ordered)
+    apart = ordered[1:] - ordered[:-1] > 1e-12 * (sizes[1:] + sizes.sum() / len(sizes))
     dense = np.zeros(len(index), dtype=np.intp)
-    dense[order[1:]] = np.cumsum(apart)
+    dense[order[1:]] = apart.cumsum()
     return dense
 
 
@@ -62,16 +63,15 @@ def count_in_ranges(sequence: Ints, start: Ints, stop: Ints, value: Ints) -> tup
 
     A wavelet matrix answers all the queries together, one bit of the values at a time.
     """
-    below = np.zeros(len(value), dtype=np.intp)
+    below, ends = np.zeros(len(value), dtype=np.intp), np.array([start, stop])
     zeros_before = np.zeros(len(sequence) + 1, dtype=np.intp)
-    for bit in reversed(
-        range(int(max(sequence.max(initial=0), value.max(initial=0))).bit_length())
-    ):
-        is_zero = (sequence & (1 << bit)) == 0
-        np.cumsum(is_zero, out=zeros_before[1:])
-        first, last, one = zeros_before[start], zeros_before[stop], (value >> bit) & 1
-        below += one * (last - first)
-        start = first + one * (zeros_before[-1] + start - 2 * first)
-        stop = last + one * (zeros_before[-1] + stop - 2 * last)
-        sequence = np.concatenate([sequence.compress(is_zero), sequence.compress(~is_zero)])
-    return below, stop - start
+    largest = int(max(sequence.max(initial=0), value.max(initial=0)))
+    for bit in reversed(range(largest.bit_length())):
+        is_one = (sequence & (1 << bit)).astype(bool)
+        np.add.accumulate(~is_one, out=zeros_before[1:], dtype=np.intp)
+        zeros, one = zeros_before.take(ends), (value >> bit) & 1
+        below += one * (zeros[1] - zeros[0])
+        # Zeros move to the front and ones to the back, in order, and each range follows its value.
+        ends = zeros + one * (ends + zeros_before[-1] - 2 * zeros)
+        sequence = sequence.take(is_one.argsort(kind="stable"))
+    return below, ends[1] - ends[0]

@@ -142,8 +142,7 @@ class Design:
 
 def patient_values(patients: Dataset, coding: Coding) -> NDArray[Any]:
     name = coding.variable.name
-    patients.variable(name, "patients")
-    column = patients.frame[name]
+    column = patients.values(name, "patients")
     if column.has_nulls():
         raise InputError(
             "{column} is missing in row {row}. A prediction needs every value.",
@@ -160,7 +159,7 @@ def patient_values(patients: Dataset, coding: Coding) -> NDArray[Any]:
 
 def _learn(data: Dataset, variable: Variable, formula: Formula) -> tuple[Coding, NDArray[Any]]:
     name = variable.name
-    if variable.kind == "date" or data.frame[name].dtype == pl.Date:
+    if variable.kind == "date" or data.values(name).dtype == pl.Date:
         raise InputError(
             "{column} holds dates. Derive the time between two dates, and use that.",
             option="predictors",

@@ -46,15 +46,7 @@ class Sample:
             for column in x:
                 column[:] = column.take(family.order)
         basis, z = condition(x, family.strata)
-        fit = Fit(self, basis, z, family.solve(design, basis, z))
-        if not fit.solution.converged:
-            raise InputError(
-                "The fit did not converge. Look for extreme values in {columns}, or use fewer "
-                "predictors.",
-                option="predictors",
-                columns=list(design.codings),
-            )
-        return fit
+        return Fit(self, basis, z, family.solve(design, basis, z))
 
 
 @dataclass(frozen=True, eq=False)

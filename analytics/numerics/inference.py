@@ -30,7 +30,10 @@ def f_test(statistic: float, df: int, df_residual: float) -> Test:
 
 
 def wald_test(estimate: Floats, covariance: Floats) -> Test:
-    return chi2_test(float(estimate @ np.linalg.solve(covariance, estimate)), len(estimate))
+    try:
+        return chi2_test(float(estimate @ np.linalg.solve(covariance, estimate)), len(estimate))
+    except np.linalg.LinAlgError:
+        return Test(np.nan, len(estimate), np.nan)
 
 
 def critical_value(confidence: float, df: float = np.inf) -> float:

@@ -43,8 +43,9 @@ class _LikelihoodScore(Score):
     @lazy
     def information(self) -> Floats:
         with np.errstate(all="ignore"):
-            exact = self.objective(self.parameters).information
-            return exact() if exact else self.guess
+            at = self.objective(self.parameters)
+            is_known = np.isfinite(at.log_likelihood)
+            return at.information() if at.information and is_known else self.guess
 
 
 @dataclass(frozen=True, eq=False)

@@ -105,7 +105,7 @@ class Refits:
         fit, lead = self.fit, self.fit.sample.family.lead
         directions = np.eye(len(self._information), lead + 1)
         if not fit.index.any():
-            return np.diag(np.append(self._information.diagonal(), len(fit.index) / 4))
+            return np.diag(np.append(self._information.diagonal()[:lead], len(fit.index) / 4))
         directions[lead:, lead] = fit.slopes / fit.index.std()
         return directions.T @ self._information @ directions
 

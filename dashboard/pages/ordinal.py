@@ -25,6 +25,7 @@ from dashboard.pages.regression.wording import Wording
 
 def options(form: Options) -> None:
     graded = form.suitable(lambda v: form.has_few_values(v) and not form.has_few_values(v, 2))
+    graded.sort(key=lambda name: form.data.frame[name].dtype == pl.String)  # text needs an order
     suggested = form.suitable(lambda v: v.kind == "ordinal") or graded or form.likely_events()
     outcome = form.column("outcome", tr("Outcome"), is_measured, suggested)
     if outcome and form.data.frame[outcome].dtype == pl.String:

@@ -173,6 +173,13 @@ def test_a_predictor_that_ranks_every_death_has_no_hazard_ratio():
     assert "separation" in codes(fit) and fit.tables["coefficients"]["estimate"][0] is None
 
 
+def test_a_fit_that_overflows_is_refused_rather_than_shown():
+    data = study(5)
+    data[0, "months"], data[0, "died"], data[0, "age"] = 0.5, 1, 99_999
+    with pytest.raises(InputError, match=r"did not converge.*“age”.*extreme values"):
+        fit_of("cox", data)
+
+
 def test_a_predictor_constant_within_strata_is_aliased():
     data = study(6).with_columns(size=pl.col("arm").replace_strict({"a": 0.1, "b": 0.7, "c": 1.3}))
     fit = fit_of("cox", data, ["age", "size"], strata="arm")

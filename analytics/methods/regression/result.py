@@ -101,8 +101,11 @@ class Regression(Result, Shareable):
         """Each predictor alone, then adjusted for the rest, on the same rows."""
         tables = []
         for name in self.procedure.sample.design.codings:
-            labels, alone = self.effect(name, self.refit(((name,),)))
-            adjusted = self.effect(name, self.fit)[1]
+            labels, adjusted = self.effect(name, self.fit)
+            try:
+                alone = self.effect(name, self.refit(((name,),)))[1]
+            except InputError:  # that one didn't converge, which needn't hide the model
+                alone = adjusted.clear(adjusted.height)
             tables.append(labels.hstack(alone.rename(lambda c: f"unadjusted_{c}")).hstack(adjusted))
         return pl.concat(tables)
 

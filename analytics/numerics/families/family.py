@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from analytics.arrays import Floats, Ints
+from analytics.messages import InputError
 from analytics.numerics.basis import Basis
 from analytics.numerics.concordance import Pairs, category_pairs
 from analytics.numerics.design import Design
@@ -19,7 +20,6 @@ class Solution(NamedTuple):
     parameters: Floats
     covariance: Floats
     log_likelihood: float
-    converged: bool
     unbounded: Floats  # as columns, the directions that separation leaves undetermined
     scorer: Scorer
 
@@ -89,6 +89,13 @@ class Likelihood(Family):
         objective, null = self.objective(z), self.null(basis.gram)
         guess = null.information
         best = self.maximised(z, objective, null)
+        if not best.converged:
+            raise InputError(
+                "The fit did not converge. Look in {columns} for extreme values, or for a "
+                "predictor that follows from the outcome.",
+                option="predictors",
+                columns=list(design.codings),
+            )
         flat = unbounded_directions(objective, best, guess)
         # Filling in the flat directions leaves the variance of whatever doesn't depend on them.
         covariance = invert(best.information + guess @ flat @ flat.T @ guess, guess)
@@ -100,8 +107,7 @@ class Likelihood(Family):
             return directions
 
         scorer = LikelihoodScorer(objective, null, span, self.sample_size, best)
-        settled = best.converged or flat.size > 0
-        return Solution(best.parameters, covariance, best.log_likelihood, settled, flat, scorer)
+        return Solution(best.parameters, covariance, best.log_likelihood, flat, scorer)
 
     def refit(self, z: Floats, start: Floats, guess: Floats) -> Floats | None:
         objective = self.objective(z)

@@ -42,6 +42,4 @@ class Gaussian(Family):
         scorer = SquaresScorer(root, whitening @ slopes * n**0.5, squares, design.columns, n)
         parameters = np.concatenate([[mean], slopes])
         flat = np.zeros((len(parameters), 0))
-        return Solution(
-            parameters, covariance, -normal_deviance(squares, n) / 2, True, flat, scorer
-        )
+        return Solution(parameters, covariance, -normal_deviance(squares, n) / 2, flat, scorer)

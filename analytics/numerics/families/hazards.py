@@ -13,6 +13,8 @@ from analytics.numerics.families.family import Likelihood
 from analytics.numerics.newton import Evaluation, Objective, Optimum
 from analytics.numerics.risk_sets import RiskSets
 
+_LARGEST = 1e140  # risks whose squares would overflow are out of bounds
+
 
 @dataclass(frozen=True, eq=False)
 class Hazards(Likelihood):
@@ -123,7 +125,7 @@ class Risks:
         self.relative = np.exp(index)
         self.jumps = 1 / family.over_risk_sets(self.relative.copy())  # of the baseline hazard
         self.log_likelihood = float(index @ family.died + np.log(self.jumps).sum())
-        if not np.isfinite(self.log_likelihood):
+        if not max(self.jumps.max(), self.relative.max()) < _LARGEST:
             self.log_likelihood = np.nan
         self.expected = self.relative * family.while_at_risk(self.jumps)
         self.martingale = family.died - self.expected
