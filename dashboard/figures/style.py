@@ -56,7 +56,7 @@ def labelled_axis(labels: list[str], width: int = 24, **settings: Any) -> dict[s
 
 
 def wrapped(text: str, width: int) -> str:
-    return "\n".join(wrap(text, width, max_lines=3, placeholder="…"))
+    return "\n".join(wrap(text, width, max_lines=3, placeholder="…", break_long_words=width > 16))
 
 
 def colour(place: int) -> str:

@@ -15,7 +15,7 @@ from dashboard.components.blocks import Block, Facts, Fields, Note
 from dashboard.components.table import Table, numbers, words
 from dashboard.components.view import View
 from dashboard.pages.discriminant.matrices import matrix
-from dashboard.pages.regression.validation import other_data
+from dashboard.pages.regression.validation import bootstrap_blocks, other_data
 
 _FOLDS = 10
 
@@ -37,6 +37,7 @@ def folds(view: View, fit: Discriminant) -> Iterator[Block]:
             numbers(tr("Share"), "share", percent),
         ]
         yield Table("kept", tr("How often each was selected"), found.tables["selected"], columns)
+    yield from bootstrap_blocks(view, view.form(), fit.validate, view.labels, {})
 
 
 def second(view: View, fit: Discriminant) -> Iterator[Block]:

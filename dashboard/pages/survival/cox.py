@@ -15,6 +15,7 @@ from dashboard.figures.regression import trend
 from dashboard.figures.style import Plot, guide
 from dashboard.pages.regression import summary, tabs
 from dashboard.pages.regression.selection import selection_tab
+from dashboard.pages.regression.validation import validation_tab
 from dashboard.pages.regression.wording import Wording
 from dashboard.pages.survival import patients
 from dashboard.pages.survival.options import cox_of
@@ -51,6 +52,7 @@ def model(view: View, curves: KaplanMeier, analysis: Analysis) -> Iterator[Block
             Tab("hazards", tr("Proportional hazards"), lambda: _hazards(view, say, fit, curves)),
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, fit, rows), saved),
             selection_tab(fit, say.terms, "χ²", say.criterion),
+            validation_tab(view, say),
             tabs.comparison_tab(view, say, analysis, cox_of),
         ]
     )
