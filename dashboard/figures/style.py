@@ -104,7 +104,11 @@ def guide(*, x: float | None = None, y: float | None = None, label: str | None =
     """A vertical or horizontal reference line, for the layout's `shapes`."""
     along, across, at = ("y", "x", x) if y is None else ("x", "y", y)
     ends = {f"{across}0": at, f"{across}1": at, f"{along}0": 0, f"{along}1": 1}
-    text = {"label": {"text": label, "textposition": "end", "font": {"size": 11}}} if label else {}
+    text = (
+        {"label": {"text": label, "textposition": "end", "textangle": 0, "font": {"size": 11}}}
+        if label
+        else {}
+    )
     return {"type": "line", f"{along}ref": "paper", "line": GUIDE} | ends | text
 
 
