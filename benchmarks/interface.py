@@ -133,7 +133,7 @@ def changed_option(page: Page) -> float:
 
 def report(name: str, time: float, floor: float, target: float) -> None:
     verdict = "" if time <= target * floor else "  missed"
-    print(f"{name:44}{time:8.0f}{time / floor:8.2f}{target:8}{verdict}", flush=True)
+    print(f"{name:48}{time:8.0f}{floor:8.0f}{time / floor:8.2f}{target:8}{verdict}", flush=True)
 
 
 def main() -> None:
@@ -145,22 +145,26 @@ def main() -> None:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
         )
-        load = first_chart(browser, bare)
         slopes = [["slope", "21"[i % 2]] for i in range(REPEATS)]
-        callback = repeated(opened(browser, bare), SET, slopes)
-        print(f"Bare page: first chart {load:.0f} ms, changed option {callback:.0f} ms")
-        print(f"{'':44}{'ms':>8}{'/ bare':>8}{'target':>8}")
+
+        # The bare page is timed again beside each figure, as the machine's load drifts.
+        def callback() -> float:
+            return repeated(opened(browser, bare), SET, slopes)
+
+        print(f"{'':48}{'ms':>8}{'bare':>8}{'ratio':>8}{'target':>8}")
         for analysis in (analysis for analysis in ANALYSES if analysis.path in routes):
             address = f"{site}{analysis.path}?data={next(iter(analysis.examples))}"
-            report(f"{analysis.path} first chart", first_chart(browser, address), load, 1.5)
+            time, load = first_chart(browser, address), first_chart(browser, bare)
+            report(f"{analysis.path} first chart", time, load, 1.5)
             time = changed_option(opened(browser, address))
-            report(f"{analysis.path} changed option", time, callback, 4)
+            report(f"{analysis.path} changed option", time, callback(), 4)
         for route, chart in SELECTIONS.items() if "/explore" in routes else ():
             page = opened(browser, site + route, patients(1000))
             strips = [[chart, 0.3 + 0.01 * i] for i in range(REPEATS)]
             times = zip(("points", "everything"), repeated(page, SELECT, strips), strict=True)
+            floor = callback()
             for part, time in times:
-                report(f"{route} selection, {part}", time, callback, 2)
+                report(f"{route} selection, {part}", time, floor, 2)
 
 
 if __name__ == "__main__":

@@ -131,7 +131,7 @@ def space_plot(patients: Patients, space: Biplot, labels: Mapping[str, str]) -> 
     style = {"mode": "lines+text", "line": {"color": _ARROW, "width": 3}, "hoverinfo": "skip"}
     traces.append(_in_space(shafts) | style | {"text": names, "showlegend": False})
     scene: dict[str, Any] = {
-        f"{name}axis": axis(title, showbackground=False, gridcolor=faded(GREY, 0.5), nticks=6)
+        f"{name}axis": axis(title, showgrid=True, gridcolor=GREY, showspikes=False, nticks=5)
         for name, title in zip("xyz", _axis_titles(space), strict=True)
     }
     scene["aspectmode"] = "data"
