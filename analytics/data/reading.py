@@ -53,8 +53,8 @@ def read(
     """The table in a file, given by its path or its bytes.
 
     The options are `decimal`, `separator`, `encoding`, `sheet`, `header_row`, `date_order`, `case`,
-    `text_columns`, `line_breaks` and `keep_all_rows`. A file that can be read in two ways raises a
-    `Question`.
+    `text_columns`, `line_breaks`, `negatives`, `lines` and `keep_all_rows`. A file that can be read
+    in two ways raises a `Question`.
     """
     return _read(source, options, limits, Reading(name or ""))
 

@@ -9,7 +9,7 @@ from analytics.language import Text
 from analytics.messages import InputError
 
 Mark = Literal[".", ","]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 Format = Literal["text", "workbook", "spss", "stata", "sas", "xport", "parquet"]
 PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 20, 30, 300
 _MEGABYTE = 2**20
@@ -28,6 +28,8 @@ class Options(Checked):
     case: tuple[tuple[str, Literal["merge", "keep"]], ...] = ()  # by column
     text_columns: tuple[str, ...] = ()  # to be left as text, whatever they look like
     line_breaks: bool | None = None  # whether a quoted cell may run over several lines
+    negatives: bool | None = None  # whether (0.5) and 0.5- are negative numbers
+    lines: tuple[tuple[str, Literal["keep", "skip"]], ...] = ()  # those that may be no patient
     keep_all_rows: bool = False  # even those that look like units, totals or notes
 
 

@@ -10,6 +10,7 @@ from analytics.data.cells import words
 from analytics.data.cells.dates import CENTURY_PIVOT, Dates
 from analytics.data.cells.missing import blanked, is_missing, is_placeholder, trimmed, unguarded
 from analytics.data.cells.numerals import (
+    ACCOUNTING,
     SAMPLE,
     Numerals,
     other,
@@ -112,6 +113,7 @@ class Table:
         distinct = Distinct(cells)
         if distinct.dates:
             return self._dates(distinct, distinct.dates)
+        distinct = self._signed(distinct)
         numerals = distinct.numerals
         if numerals and (distinct.are_numbers or numerals.are_all_readable):
             canonical = numerals.canonical(lambda mark, cell: self._decimal(distinct, mark, cell))
@@ -125,6 +127,27 @@ class Table:
     @lazy
     def _distinct(self) -> list[Distinct]:
         return [Distinct(cells) for cells in self.cells]
+
+    def _signed(self, column: Distinct) -> Distinct:
+        """Accountants write (0.5) or 0.5- for −0.5, but a clinician may mean a doubt or a grade."""
+        found = column.cells.filter(column.cells.str.contains(ACCOUNTING))
+        if self.options.negatives is False or not len(found):
+            return column
+        cells = column.spread(column.cells.str.replace(ACCOUNTING, "-${1}${2}"))
+        signed = Distinct(cells.alias(column.name))
+        if not signed.are_numbers:
+            return column
+        if self.options.negatives:
+            return signed
+        raise Question(
+            Text(
+                "In {column}, “{cell}” could be a negative number. Say whether it is.",
+                column=column.name,
+                cell=found[0],
+            ),
+            "negatives",
+            [Answer(True, Text("It is negative")), Answer(False, Text("Leave it as written"))],
+        )
 
     def _usual_mark(self) -> Mark:
         cells = unnamed(pl.concat(self.cells.head(SAMPLE).get_columns()))
@@ -168,7 +191,7 @@ class Table:
         return shown - {"."} if self.has_native_numbers else shown
 
     def _dates(self, distinct: Distinct, dates: Dates) -> Column:
-        values, order = dates.moments(lambda cell: self._order(distinct.name, cell))
+        values, order = dates.moments(lambda cell: self._order(distinct.name, cell, dates))
         self.reading.date_order = order or self.reading.date_order
         column = distinct.with_strays(
             values, values.cast(pl.String), Variable(distinct.name, "date")
@@ -184,12 +207,21 @@ class Table:
         )
         return replace(column, notices=(*column.notices, notice))
 
-    def _order(self, name: str, cell: str) -> DateOrder:
+    def _order(self, name: str, cell: str, dates: Dates) -> DateOrder:
         if self.options.date_order:
             return self.options.date_order
         shown = {order for d in self._distinct if d.dates for order in d.dates.shown_orders()}
         if len(shown) == 1:
             return shown.pop()
+        answers = [Answer("dmy", Text("Day first")), Answer("mdy", Text("Month first"))]
+        if dates.may_start_with_year:
+            text = Text(
+                "In {column}, dates such as “{cell}” could start or end with the year. "
+                "Choose the order.",
+                column=name,
+                cell=cell,
+            )
+            raise Question(text, "date_order", [*answers, Answer("ymd", Text("Year first"))])
         raise Question(
             Text(
                 "In {column}, dates such as “{cell}” could start with the day or with the month. "
@@ -198,7 +230,7 @@ class Table:
                 cell=cell,
             ),
             "date_order",
-            [Answer("dmy", Text("Day first")), Answer("mdy", Text("Month first"))],
+            answers,
         )
 
     def _levels(self, distinct: Distinct) -> Column:

@@ -33,7 +33,7 @@ _FORMS = [
     rf"(?<month>{_NAME})[-. ]+(?<day>[0-9]{{1,2}})(?:st|nd|rd|th)?[-, ]+(?<year>{_YEAR})",
 ]
 _CLOCK = (
-    r"(?:(?:t|:|,?\s+)(?<hour>[0-9]{1,2})[:h](?<minute>[0-9]{2})"
+    r"(?:(?:t|:|,?\s+)(?<hour>[01]?[0-9]|2[0-4])[:h](?<minute>[0-5][0-9])"
     r"(?::(?<seconds>[0-9]{2}(?:\.[0-9]+)?))?\s*(?<half>am|pm)?"
     r"\s*(?:z|utc|[-+][0-9]{2}(?::?[0-9]{2})?)?)?"
 )
@@ -51,6 +51,13 @@ class Dates:
             for name in _FIELDS
         )
         self.has_short_years = (parts["year"].str.len_bytes() == 2).any()
+        figures = parts.filter(pl.col("first").is_not_null())
+        could_be_day = figures["year"].str.contains("^(0[1-9]|[12][0-9]|3[01])$")
+        self.may_start_with_year = bool(
+            len(figures)
+            and (could_be_day & (figures["first"].str.len_bytes() == 2)).all()
+            and (figures["second"].cast(pl.Int32) <= 12).all()
+        )
         self.parts = parts.with_columns(
             pl.col("year", "day", "first", "second", "hour", "minute").cast(pl.Int32),
             pl.col("month").replace(list(_MONTH), list(map(str, _MONTH.values()))).cast(pl.Int32),
@@ -65,6 +72,8 @@ class Dates:
             return None
         dates = cls(cells)
         is_real = dates._moments("dmy").is_not_null() | dates._moments("mdy").is_not_null()
+        if dates.may_start_with_year:
+            is_real |= dates._moments("ymd").is_not_null()
         return dates if 2 * counts.filter(is_real).sum() > rows else None
 
     def shown_orders(self) -> set[DateOrder]:
@@ -73,7 +82,9 @@ class Dates:
             "dmy": first.is_between(13, 31) & (second <= 12),
             "mdy": second.is_between(13, 31) & (first <= 12),
         }
-        return {order for order, cells in shown.items() if cells.any()}
+        return {
+            order for order, cells in shown.items() if cells.any() and not self.may_start_with_year
+        }
 
     def moments(self, decide: Callable[[str], DateOrder]) -> tuple[pl.Series, DateOrder | None]:
         """The dates, null where there is none, and the order if it mattered.
@@ -83,15 +94,23 @@ class Dates:
         first, second, shown = self.parts["first"], self.parts["second"], self.shown_orders()
         doubtful = self.cells.filter((first != second) & (first <= 12) & (second <= 12))
         order = None
-        if len(shown) == 1:
+        if self.may_start_with_year:
+            order = decide(self.cells.filter(first.is_not_null())[0])
+        elif len(shown) == 1:
             (order,) = shown
         elif len(doubtful) or shown:
             order = decide((doubtful if len(doubtful) else self.cells.filter(first > 12))[0])
         return without_midnight(self._moments(order or "dmy")), order
 
     def _moments(self, order: DateOrder) -> pl.Series:
-        day, month = ("first", "second") if order == "dmy" else ("second", "first")
-        year, hour, half = pl.col("year"), pl.col("hour").fill_null(0), pl.col("half")
+        fields = {
+            "dmy": "first second year",
+            "mdy": "second first year",
+            "ymd": "year second first",
+        }
+        day, month, last = fields[order].split()
+        year = pl.when(pl.col("first").is_null()).then("year").otherwise(last)
+        hour, half = pl.col("hour").fill_null(0), pl.col("half")
         year += pl.when(year < CENTURY_PIVOT).then(2000).when(year < 100).then(1900).otherwise(0)
         hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
         written = pl.format("{}-{}-{}", year, pl.coalesce("month", month), pl.coalesce("day", day))

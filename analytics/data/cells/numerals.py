@@ -1,5 +1,7 @@
 """Numbers as people write them: 1 234,5 and 1,234.5, −2, 12 %, and bounds such as <150 or 25*."""
 
+import math
+import re
 from collections.abc import Callable
 
 import polars as pl
@@ -9,6 +11,8 @@ from analytics.data.source import Mark
 
 MARKS: tuple[Mark, Mark] = (".", ",")
 SAMPLE = 200
+_AMOUNT = r"[$€£]?[.,]?[0-9][0-9.,\s'’]*[%$€£]?"
+ACCOUNTING = rf"^(?:\(({_AMOUNT})\)|({_AMOUNT})[-−])$"
 _MINUS = "−–—‐‑"
 _PARTS = (
     rf"^'?(?<bound>[<>≤≥]=?\s*)?(?<prefix>[$€£])?\s*(?<sign>[-+{_MINUS}])?\s*(?<currency>[$€£])?"
@@ -34,20 +38,21 @@ def surely_decimal(mark: str) -> str:
 
 def plain_numbers(cells: pl.Series, point_is_decimal: bool) -> pl.Series | None:
     """The quick way, for a column that leaves no doubt. None sends it the careful way."""
-    head = cells.head(SAMPLE).drop_nulls()
-    mark: Mark = "," if head.str.contains(",", literal=True).any() else "."
-    if _cast(head, mark, pl.Float64) is None:
+    # In Python, since each call to polars counts when there are thousands of columns.
+    head = "\n".join(filter(None, cells.head(SAMPLE).to_list()))
+    mark: Mark = "," if "," in head else "."
+    if not re.search(r"(?m)^[-+]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$|\A\Z", head):
         return None
-    if not head.str.contains(f"[{mark}][0-9]").any():
+    if not re.search(f"[{mark}][0-9]", head):
         is_padded = (cells.str.starts_with("0") & (cells.str.len_bytes() > 1)).any()
         return None if is_padded else _cast(cells, ".", pl.Int64)
-    is_sure = head.str.contains(surely_decimal(mark)).any()
+    is_sure = re.search(surely_decimal(mark), head, re.MULTILINE)
     if not (is_sure or (mark == "." and point_is_decimal)):
         return None
     if mark == "," and cells.str.contains(".", literal=True).any():
         return None
     values = _cast(cells, mark, pl.Float64)
-    return values.fill_nan(None) if values is not None and values.is_nan().any() else values
+    return values.fill_nan(None) if values is not None and math.isnan(values.sum()) else values
 
 
 def _cast(cells: pl.Series, mark: Mark, dtype: type[pl.DataType]) -> pl.Series | None:

@@ -29,7 +29,7 @@ from analytics.messages import InputError
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SEPARATORS = "\t;|,"  # in order of preference: commas are the likeliest to be something else
 _HEAD_BYTES, _HEAD_LINES = 100_000, 200
-_BLOCK = 2**16
+_BLOCK = 2**18
 _NUMBER = re.compile(r" *[-−]?[0-9][0-9 \xa0\u202f]*([.,][0-9]+)? *")
 _MARKUP = re.compile(rb"\s*(<(\?xml|!doctype|html|table)|\{\\rtf|\[?\s*\{\s*\")", re.IGNORECASE)
 
@@ -37,7 +37,9 @@ _MARKUP = re.compile(rb"\s*(<(\?xml|!doctype|html|table)|\{\\rtf|\[?\s*\{\s*\")"
 def read_delimited(content: bytes, options: Options, limits: Limits, reading: Reading) -> Grid:
     content = _as_utf8(content, options, reading)
     if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        bare = content.replace(b"\r", b"")  # much quicker than replacing pairs
+        is_crlf = content.count(b"\r\n") == len(content) - len(bare)
+        content = bare if is_crlf else re.sub(rb"\r\n?", b"\n", content)
     if content.startswith(b"```"):  # a table copied from a chat or from Markdown
         content = re.sub(rb"(?m)^```.*", b"", content)
     lines = content[:_HEAD_BYTES].decode(errors="ignore").split("\n")[:_HEAD_LINES]
@@ -65,16 +67,9 @@ def read_delimited(content: bytes, options: Options, limits: Limits, reading: Re
 def _as_utf8(content: bytes, options: Options, reading: Reading) -> bytes:
     import chardet
 
-    # ASCII says nothing about the encoding, so show the detector the first part that is not.
-    telling = (
-        at for at in range(0, len(content), _BLOCK) if not content[at : at + _BLOCK].isascii()
-    )
-    start = next(telling, 0)
     reading.encoding = (
         options.encoding
-        or chardet.detect(
-            content[start : start + 3 * _BLOCK], include_encodings=_ENCODINGS, max_bytes=2 * _BLOCK
-        )["encoding"]
+        or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))["encoding"]
     )
     if not reading.encoding:
         raise not_a_table()
@@ -196,7 +191,7 @@ class _TextGrid(Grid):
 
     def _count(self, character: str) -> int:
         text = np.frombuffer(self.content, np.uint8)
-        blocks = np.array_split(text, len(text) // (4 * _BLOCK) + 1)  # each stays in the cache
+        blocks = np.array_split(text, len(text) // _BLOCK + 1)  # each stays in the cache
         return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
 
     @lazy
@@ -206,7 +201,9 @@ class _TextGrid(Grid):
     @lazy
     def _records(self) -> tuple[Ints, Ints]:
         """Each row's first line, and its number of cells."""
-        text = np.frombuffer(self.content, np.uint8)[: -1 if self.content.endswith(b"\n") else None]
+        plain = bytes(set(range(256)) - set(f'{self.separator}"\n'.encode()))
+        text = np.frombuffer(self.content.translate(None, plain), np.uint8)
+        text = text[:-1] if self.content.endswith(b"\n") else text
         breaks, is_separator = np.flatnonzero(text == ord("\n")), text == ord(self.separator)
         ends = np.arange(len(breaks))
         if self.has_quotes:

@@ -20,7 +20,8 @@ from analytics.messages import InputError, Notice
 _TOP = 120
 _VALUE = r"^[<>≤≥=$€£'\s]*[-+−–]?[.,]?[0-9][0-9.,\s'’]*([eE][-+]?[0-9]+)?\s*[%$€£*+]?$"
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[%€$°].?|\S+/\S+|[kmcdµμnp]?(g|l|m|mol|s|pa)[²³23]?|mm ?hg|bpm|gy|iu|ui|h|min"
+    r"[(\[].*[)\]]|[%€$°].?|(?![0-9./]+$)\S+/\S+"
+    r"|[kmcdµμnp]?(g|l|m|mol|s|pa)[²³23]?|mm ?hg|bpm|gy|iu|ui|h|min"
     r"|y|yrs?|years?|months?|weeks?|days?|ans?|années?|mois|semaines?|jours?",
     re.IGNORECASE,
 )
@@ -39,8 +40,16 @@ class Header:
 class Top:
     """The first rows that are not blank, with what each cell looks like."""
 
-    def __init__(self, grid: Grid, rows: Ints) -> None:
-        self.grid, self.rows = grid, rows[:_TOP]
+    def __init__(self, grid: Grid, rows: Ints, options: Options) -> None:
+        if options.header_row:
+            rows = rows[rows >= grid.row(options.header_row)]
+            if grid.row(options.header_row) not in rows[:1]:
+                raise InputError(
+                    "Line {line} is empty. Choose the line that holds the column names.",
+                    option="header_row",
+                    line=str(options.header_row),
+                )
+        self.grid, self.rows, self.options = grid, rows[:_TOP], options
         shape = (grid.cells.width, len(self.rows))
         cells = unguarded(trimmed(pl.concat(grid.cells[self.rows].get_columns()).fill_null("")))
         is_value = cells.str.contains(_VALUE) | look_like_dates(cells)
@@ -53,17 +62,39 @@ class Top:
         self.first = int((2 * self.filled > self.filled.max()).argmax())
         values, words = (f[self.first + 1 :].sum(axis=0) for f in (self.is_value, self.is_word))
         self.holds_values: Flags = (values > 0) & (values >= words)
+        self.lead = int(
+            self.is_filled[self.first :].any(axis=0).argmax()
+        )  # the first column in use
 
-    def header(self, options: Options) -> Header:
-        if options.header_row == 0:
+    def is_kept(self, row: int) -> bool:
+        """The user's word on a row that may or may not be a patient's."""
+        line, chosen = str(self.grid.line(row)), dict(self.options.lines)
+        if line in chosen:
+            return chosen[line] == "keep"
+        raise Question(
+            Text(
+                "Line {line}, which starts with “{cell}”, may be a patient, or a heading, a total "
+                "or a note. Say which.",
+                line=line,
+                cell=next(filter(None, self.grid.cells.row(row)))[:60],
+            ),
+            "lines",
+            [
+                Answer({**chosen, line: "keep"}, Text("It is a patient")),
+                Answer({**chosen, line: "skip"}, Text("It is not a patient")),
+            ],
+        )
+
+    def header(self) -> Header:
+        if self.options.header_row == 0:
             return Header(-1, [""] * self.grid.cells.width, -1)
-        place = self._guess() if options.header_row is None else 0
+        place = self._guess() if self.options.header_row is None else 0
         header = Header(int(self.rows[place]), self._texts(place), int(self.rows[place]))
         titles = place
         if place and self._joins(place - 1, place):
             header.names, titles = self._joined(place - 1, place), place - 1
             header.notices.append(self._joined_notice(place - 1, place))
-        elif not options.keep_all_rows and place + 2 < len(self.rows):
+        elif not self.options.keep_all_rows and place + 2 < len(self.rows):
             self._add_second_row(header, place + 1)
         if titles:
             header.notices.append(
@@ -86,6 +117,11 @@ class Top:
             is_comment = self.cells[place, 0].startswith("# ")
             is_heading = self._is_heading(later) and not self._is_patient(later)
             if (is_fuller or is_comment) and is_heading and not self._is_units(later):
+                names_all = (
+                    self.filled[place] > 1 and self.is_filled[place, self.holds_values].all()
+                )
+                if later == place + 1 and not is_apart and names_all and self._is_confirmed(later):
+                    break
                 place = later
         if not self._is_data(place):
             return place
@@ -103,19 +139,23 @@ class Top:
 
     def _add_second_row(self, header: Header, second: int) -> None:
         line = str(self.grid.line(int(self.rows[second])))
-        if self._is_units(second):
+        is_units = self._is_units(second)
+        is_words = self._is_heading(second) and self._words(second) > 1
+        # The same word all along, such as "refused", is a patient.
+        is_words &= self._has_gaps(second - 1) or not self._has_gaps(second)
+        if not (is_units or (is_words and not self._is_patient(second))):
+            return
+        if self._is_confirmed(second):
+            return
+        if is_units:
             header.units = [unit.strip("()[]-–—:=") for unit in self._texts(second)]
             notice = Notice("units_row", "Line {line} is read as units.", line=line)
-        elif not self._is_heading(second) or self._words(second) < 2 or self._is_patient(second):
-            return
         elif self._has_gaps(second - 1):
             header.names = self._joined(second - 1, second)
             notice = self._joined_notice(second - 1, second)
-        elif not self._has_gaps(second):
+        else:
             header.labels = self._texts(second)
             notice = Notice("labels_row", "Line {line} is read as labels.", line=line)
-        else:  # the same word all along, such as "refused", is a patient
-            return
         header.last = int(self.rows[second])
         header.notices.append(notice)
 
@@ -137,6 +177,13 @@ class Top:
         is_level = self.is_word[place] & ~self.holds_values
         recurs = (self.cells[place + 1 :] == self.cells[place]).any(axis=0)
         return bool((recurs & is_level).any()) and not recurs[self.holds_values].all()
+
+    def _is_confirmed(self, place: int) -> bool:
+        """Whether the user says that a name, then a few words for numbers, is a patient."""
+        name, words = self.cells[place, self.lead], set(self.cells[place, self.holds_values])
+        is_named = re.search(r"\w", name) and not _UNIT.fullmatch(name)
+        is_doubtful = is_named and not self.holds_values[self.lead] and len(words - {""}) < 4
+        return bool(is_doubtful) and self.is_kept(int(self.rows[place]))
 
     def _is_units(self, place: int) -> bool:
         cells = self.cells[place, self.holds_values & self.is_word[place]]
@@ -171,16 +218,3 @@ class Top:
             "Lines {lines} together give the column names.",
             lines=[str(self.grid.line(int(self.rows[place]))) for place in (upper, lower)],
         )
-
-
-def top_of(grid: Grid, rows: Ints, options: Options) -> Top:
-    if options.header_row:
-        row = grid.row(options.header_row)
-        if row not in rows:
-            raise InputError(
-                "Line {line} is empty. Choose the line that holds the column names.",
-                option="header_row",
-                line=str(options.header_row),
-            )
-        rows = rows[rows >= row]
-    return Top(grid, rows)

@@ -3,12 +3,13 @@
 import io
 import re
 import zipfile
-import zlib
-from typing import IO, Any
+from datetime import datetime
+from typing import Any
 
 import polars as pl
 
 from analytics.data.files.grid import SLACK, Grid
+from analytics.data.files.unpacking import check_unpacking
 from analytics.data.source import (
     PREVIEW_CHARACTERS,
     PREVIEW_COLUMNS,
@@ -18,31 +19,27 @@ from analytics.data.source import (
     Reading,
     damaged_file,
     empty_file,
-    megabytes,
-    not_a_table,
 )
 from analytics.messages import InputError
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>')
-_CELL_BYTES = 16  # the least that the parser keeps for each cell of a sheet's rectangle
+_ODS_TIME = re.compile(rb'time-value="(-?)PT([0-9]+)H([0-9]+)M([0-9]+)[.0-9]*S"')
+_DAY_ZERO = datetime(1899, 12, 31)
 
 
 def read_workbook(content: bytes, options: Options, limits: Limits, reading: Reading) -> Grid:
     import fastexcel
 
-    if content.startswith(b"PK"):
-        _check_archive(content, limits)
-    elif "EncryptedPackage".encode("utf-16-le") in content:
-        raise _encrypted()
+    check_unpacking(content, limits)
     try:
-        book = fastexcel.read_excel(content)
+        book = fastexcel.read_excel(_with_times_as_text(content))
         reading.sheets = tuple(book.sheet_names)
         sheet = _chosen_sheet(book, options.sheet)
         reading.sheet = sheet.name
         limits.check_shape(sheet.height - SLACK, sheet.width)
         cells = _exact(sheet.to_polars(), _load(book, sheet.name, "float").to_polars())
-    except fastexcel.FastExcelError as error:
-        raise (_encrypted() if "password" in str(error).lower() else damaged_file()) from None
+    except fastexcel.FastExcelError:
+        raise damaged_file() from None
+    cells = pl.DataFrame([_clock_times(column) for column in cells])
     reading.preview = tuple(
         tuple((cell or "")[:PREVIEW_CHARACTERS] for cell in row[:PREVIEW_COLUMNS])
         for row in cells.head(PREVIEW_ROWS).rows()
@@ -93,51 +90,28 @@ def _exact(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _check_archive(content: bytes, limits: Limits) -> None:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            names = archive.namelist()
-            if "content.xml" not in names and not any(name.startswith("xl/") for name in names):
-                raise not_a_table()
-            if sum(member.file_size for member in archive.infolist()) > limits.unpacked_bytes:
-                raise _too_large(limits)
-            for member in archive.infolist():
-                # Reading each part through also proves that it is no larger than it says.
-                with archive.open(member) as part:
-                    rows, columns = _extent(part)
-                limits.check_shape(rows - SLACK, columns)
-                if rows * columns * _CELL_BYTES > limits.unpacked_bytes:
-                    raise _too_large(limits)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-        raise damaged_file() from None
-    except RuntimeError:
-        raise _encrypted() from None
+def _clock_times(cells: pl.Series) -> pl.Series:
+    """Excel's times and durations come as the first days of its calendar. Write them as shown."""
+    if not cells.str.contains("^(1899-12-31|1900-0[12]-..) ").any():
+        return cells
+    moments = cells.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)
+    is_time = (moments.dt.year() <= 1900).fill_null(False)
+    is_date = (moments.dt.year() > 1900).any()  # among dates, 1 January 1900 is one too
+    hours = (moments - _DAY_ZERO).dt.total_hours().cast(pl.String).str.zfill(2)
+    return cells if is_date else (hours + moments.dt.strftime(":%M:%S")).zip_with(is_time, cells)
 
 
-def _extent(part: IO[bytes]) -> tuple[int, int]:
-    """The rectangle that a sheet's cells span, all of which the parser would allocate."""
-    rows, columns, text = 0, 0, b""
-    while block := part.read(2**20):
-        text = text[-200:] + block
-        if found := _FILLED_CELL.findall(text):
-            letters, numbers = map(set, zip(*found, strict=True))
-            rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column, letters))
-    return rows, columns
-
-
-def _column(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _too_large(limits: Limits) -> InputError:
-    return InputError(
-        "The workbook unpacks to more than {limit} MB, the limit. Save the sheet as CSV.",
-        option="source",
-        limit=megabytes(limits.unpacked_bytes),
-    )
-
-
-def _encrypted() -> InputError:
-    return InputError(
-        "The file is protected by a password. Save a copy without one.", option="source"
-    )
+def _with_times_as_text(content: bytes) -> bytes:
+    """The parser would leave an ODS file's times and durations empty."""
+    if not content.startswith(b"PK"):
+        return content
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if "content.xml" not in archive.namelist():
+            return content
+        xml, count = _ODS_TIME.subn(rb'string-value="\1\2:\3:\4"', archive.read("content.xml"))
+        if not count:
+            return content
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+            for name in archive.namelist():
+                copy.writestr(name, xml if name == "content.xml" else archive.read(name))
+    return file.getvalue()

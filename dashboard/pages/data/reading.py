@@ -78,12 +78,13 @@ def _choices(reading: Reading) -> dict[str, tuple[str, dict[str, str]]]:
     }
     lines = {str(n): tr("line {line}", line=str(n)) for n in range(1, _HEADER_LINES + 1)}
     encodings = [name for name in _ENCODINGS.split() if name != str(reading.encoding).lower()]
+    orders = {"dmy": tr("day first"), "mdy": tr("month first"), "ymd": tr("year first")}
     every = {
         "sheet": (tr("Sheet"), {name: name for name in reading.sheets}),
         "separator": (tr("Separator"), separators),
         "decimal": (tr("Decimal mark"), {".": tr("point (1.5)"), ",": tr("comma (1,5)")}),
         "header_row": (tr("Header"), {"0": tr("none")} | lines),
-        "date_order": (tr("Dates"), {"dmy": tr("day first"), "mdy": tr("month first")}),
+        "date_order": (tr("Dates"), orders),
         "encoding": (tr("Encoding"), {name: name for name in encodings}),
     }
     applying = {

@@ -62,11 +62,46 @@ def test_what_surrounds_a_table_leaves_it_the_same(text, notice):
         "id,na,k\n1,haemolysed,not done\n2,140,4.1\n3,138,3.9\n",
         "sex,na,k\nfemale,haemolysed,not done\nmale,140,4.1\nfemale,138,3.9\n",
         "id,a,b\n1,,\n2,,5\n3,4,6\n",
+        "id,age\n1,45\n2,50\n3,38\n4bis,\n",
+        "id,bp,k\nP1,120/80,\nP2,140,4.1\nP3,138,3.9\n",
+        "surgery,age\ntotal,45\nsubtotal,50\ntotal,38\nsubtotal gastrectomy,61\n",
+        "name,sex,age\nAnn,F,45\nBob,M,50\nEve,F,38\nTotal,M,41\n",
+        "name,age\nAnn,45\nBob,50\nEve,38\nMax,41\n",
+        "name,age\nAnn,45\nBob,50\nNA,NA\n",
         "crp,age\n1.5,40\n2.5,50\n3.5,63\n,51\n",
     ],
 )
 def test_a_patient_is_not_taken_for_a_total_or_a_heading(text):
     assert read(text).frame.height == text.count("\n") - 1
+
+
+NAMES = "name,age,crp\nAnn,45,1.5\nBob,50,2.5\nEve,38,8.0\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NAMES + "Total,41,3.3\n",
+        NAMES + "Max,50,8.0\n",
+        NAMES + "Maria de la Cruz,,\n",
+        NAMES + "\nZoe,,\n",
+        NAMES + ",133,\n",
+        NAMES.replace("45,1.5", "unknown,haemolysed"),
+        NAMES.replace("45,1.5", "n/d,n/d"),
+        "name,age,\nAnn,unknown,moved\nBob,41,\nEve,39,\n",
+        "grade,n\nLow,1\nLow,3\nHigh,1\nHigh,3\nMean,2\n",
+    ],
+)
+def test_a_row_that_may_be_a_patient_is_asked_about(text):
+    with pytest.raises(analytics.Question, match="may be a patient") as asked:
+        read(text)
+    rows = len(text.replace(" ", "").split()) - 1
+    heights = [read(text, lines=answer.value).frame.height for answer in asked.value.answers]
+    assert heights == [rows, rows - 1]
+
+
+def test_summaries_that_add_up_are_left_out():
+    assert table(NAMES + "Total,133,12\nMean,44.3,4\nSD,6.03,3.5\n") == table(NAMES)
 
 
 def test_units_and_two_row_headers():
@@ -128,6 +163,9 @@ def test_another_column_settles_a_doubt():
         (["1.250", "2"], "decimal", [1.25, 1250]),
         (["1,250", "2.5"], "decimal", [1.25, 1250]),
         (["03/04/2021"], "date_order", [date(2021, 4, 3), date(2021, 3, 4)]),
+        (["03/04/05"], "date_order", [date(2005, 4, 3), date(2005, 3, 4), date(2003, 4, 5)]),
+        (["(0,5)", "(1,5)"], "negatives", [-0.5, "(0,5)"]),
+        (["0.5-", "2", "3"], "negatives", [-0.5, "0.5-"]),
         (["aa", "AA", "Aa", "AA"], "case", ["aa", "AA"]),
         (["aabb", "AABB", "AABB"], "case", ["aabb", "AABB"]),
     ],
@@ -138,6 +176,14 @@ def test_each_answer_to_a_question_reads_the_file(cells, option, readings):
     assert asked.value.option == option
     answered = [column(*cells, **{option: answer.value}) for answer in asked.value.answers]
     assert [data.frame["x"][0] for data in answered] == readings
+
+
+@pytest.mark.parametrize(("cell", "year"), [("21/04/03", 2021), ("85/04/03", 1985)])
+def test_the_year_may_come_first(cell, year):
+    with pytest.raises(analytics.Question, match="year"):
+        column(cell)
+    assert column(cell, date_order="ymd").frame["x"][0] == date(year, 4, 3)
+    assert column("21/04/03", "25/04/85").frame["x"][0] == date(2003, 4, 21)
 
 
 def test_a_file_without_a_header_is_asked_about():
@@ -209,12 +255,18 @@ def test_limits(limit):
     assert table(HEADER + ROWS, limits=analytics.Limits(rows=3, columns=3)) == CLEAN
 
 
-def test_a_late_accent_is_decoded():
+def test_an_accent_in_the_last_line_only_is_decoded():
     text = "id,state\n" + "1,alive\n" * 40_000 + "2,décédé\n"
     for encoding in ("utf-8", "cp1252"):
         assert analytics.read(text.encode(encoding)).frame["state"][-1] == "décédé"
     with pytest.raises(analytics.InputError, match="encoding"):
         analytics.read(text.encode("cp1252"), encoding="utf-8")
+
+
+def test_the_encoding_is_that_of_the_whole_file():
+    # In Windows-1252, the first accents happen to be valid UTF-8.
+    text = "id,state\n1,RATÉ…\n" + "1,alive\n" * 40_000 + "2,décédé\n"
+    assert analytics.read(text.encode("cp1252")).frame["state"][-1] == "décédé"
 
 
 def test_a_name_like_a_pattern_works_in_a_model():
