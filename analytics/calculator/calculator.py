@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from analytics.arrays import Floats
 from analytics.calculator import file
 from analytics.calculator.forecast import Forecast, Forecaster
 from analytics.calculator.inputs import Input
@@ -125,17 +124,14 @@ class Calculator:
             raise file.damaged("label")
         if len(self.record.distributions) != len(self.targets):
             raise file.damaged("distributions")
-        ends: dict[str, Floats] = {
-            one.name: np.array(
-                [one.choices[0].value, one.choices[-1].value]
-                if one.choices
-                else [one.low, one.high]
-            )
-            for one in self.inputs
-        }
-        with np.errstate(all="ignore"):
-            if not np.isfinite(self.forecaster.for_values(ends, 2).estimate).all():
-                raise file.damaged("parameters")
+        ends = [[c.value for c in one.choices] or [one.low, one.high] for one in self.inputs]
+        for side in (0, -1):
+            patient = {one.name: own[side] for one, own in zip(self.inputs, ends, strict=True)}
+            try:
+                with np.errstate(all="raise", under="ignore"):
+                    np.asarray_chkfinite(self.answer(patient).forecast.estimate)
+            except (FloatingPointError, ValueError):
+                raise file.damaged("parameters") from None
 
 
 def load_model(path: str | PathLike[str]) -> Calculator:

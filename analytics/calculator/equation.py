@@ -68,7 +68,7 @@ def written(calculator: Calculator) -> WrittenEquation:
         rows.append((tr("Constant"), lead[0] - origins[0]))
     score = tr("The score is the sum of each value times its weight; a choice counts as 1.")
     table = [(name, np.array([weight])) for name, weight in rows]
-    return WrittenEquation([formula, score, *knots], [tr("Weight")], table)
+    return WrittenEquation([formula, score, *knots], [tr("Coefficient")], table)
 
 
 def _rule(model: Classifier, terms: list[str]) -> WrittenEquation:

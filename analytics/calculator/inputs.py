@@ -34,7 +34,7 @@ class Input:
         return cls(saved.name, saved.label, saved.unit, two, saved.low, saved.high)
 
     @property
-    def range_text(self) -> str:
+    def round_range(self) -> tuple[float, float]:
         """Rounded inwards, so that a value typed as it is shown is within the range."""
         span = Decimal(repr(self.high - self.low))
         grain = Decimal(1).scaleb(min(span.adjusted() - 3, 0))
@@ -42,7 +42,11 @@ class Input:
             float((Decimal(repr(end)) / grain).to_integral_value(way) * grain)
             for end, way in ((self.low, ROUND_CEILING), (self.high, ROUND_FLOOR))
         )
-        return f"{interval(exact(low), exact(high))} {self.unit}".strip()
+        return low, high
+
+    @property
+    def range_text(self) -> str:
+        return f"{interval(*map(exact, self.round_range))} {self.unit}".strip()
 
     def shown(self, value: float) -> str:
         name = next((choice.name for choice in self.choices if choice.value == value), exact(value))

@@ -8,9 +8,10 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.calculator.calculator import Calculator
 from analytics.calculator.inputs import Input
-from analytics.calculator.rounding import covering, ticks
+from analytics.calculator.rounding import covering, round_step, ticks
 from analytics.language import exact, percent, tr
 from analytics.messages import InputError
+from analytics.numerics.codings import Numeric
 
 _RISKS = np.array([50, 10, 90, 30, 70, 1, 99, 5, 95, 20, 80, 40, 60, 2, 98]) / 100
 _GRID = 2001
@@ -93,20 +94,21 @@ class Nomogram:
         return self._weights[design.spans[(name,)]] @ design.codings[name].encode(values)
 
     def _runs(self, asked: Input) -> list[list[tuple[float, str]]]:
-        sweep = _sweep(asked)
+        sweep, coding = _sweep(asked), self._calculator.forecaster.codings[asked.name]
         points = self.points(asked.name, sweep)
         if asked.choices:
             return [[(at, choice.name) for at, choice in zip(points, asked.choices, strict=True)]]
         rises = np.diff(points) > -1e-9
-        turns, runs = np.flatnonzero(rises[1:] != rises[:-1]) + 1, []
-        for start, stop in pairwise([0, *turns, _GRID - 1]):
-            low, high = sweep[start], sweep[stop]
+        grain = round_step(asked.high - asked.low, 100)
+        turns = np.round(sweep[1:-1][rises[1:] != rises[:-1]] / grain) * grain
+        low, high = asked.round_range
+        runs = []
+        for start, stop in pairwise(np.unique(np.clip([low, *turns, high], low, high))):
             # Finer marks towards the low end, where a logarithm spreads them out.
-            rounds = [ticks(low, low + (high - low) / zoom, 8) for zoom in (1, 8, 64)]
-            marks = np.array(list(dict.fromkeys([low, high, *np.concatenate(rounds)])))
-            marks = marks[(marks >= low) & (marks <= high)]
-            words = [exact(float(f"{m:.4g}") if m in (low, high) and m % 1 else m) for m in marks]
-            runs.append(list(zip(self.points(asked.name, marks), words, strict=True)))
+            zooms = (1, 8, 64) if isinstance(coding, Numeric) and coding.log else (1,)
+            rounds = [ticks(start, start + (stop - start) / zoom, 12) for zoom in zooms]
+            marks = np.array(list(dict.fromkeys([start, stop, *np.concatenate(rounds)])))
+            runs.append(list(zip(self.points(asked.name, marks), map(exact, marks), strict=True)))
         return runs
 
 

@@ -15,6 +15,8 @@ from analytics.data.frames import as_dataset, unique_names
 from analytics.language import tr
 from analytics.messages import InputError
 from analytics.numerics.codings import Categorical
+from analytics.prediction.classifier import Classifier
+from analytics.prediction.evaluation import refuse_other_unit
 from analytics.result import frame
 
 Faults = dict[str, Flags]  # the rows that each reason applies to
@@ -59,7 +61,7 @@ def score(
             tr("Lower limit: {target}", target=target),
             tr("Upper limit: {target}", target=target),
         ]
-        shown = 3 if hasattr(forecaster.model, "confidence") else 1
+        shown = 1 if isinstance(forecaster.model, Classifier) else 3  # a rule gives no interval
         added += frame(dict(zip(titles[:shown], parts, strict=False))).get_columns()
     every = [*data.frame, *added, _reasons(faults).alias(tr("Note"))]
     names = unique_names([column.name for column in every])
@@ -79,14 +81,7 @@ def matching_column(data: Dataset, asked: Input) -> str | None:
 
 def _read(data: Dataset, name: str, asked: Input) -> tuple[Floats, Faults]:
     cells, variable, label = data.values(name, "columns"), data.variables[name], asked.label
-    if asked.unit and variable.unit and asked.unit.casefold() != variable.unit.casefold():
-        raise InputError(
-            "{column} is in {own} in the study, but in {unit} in the other data. Convert it first.",
-            option="columns",
-            column=name,
-            own=asked.unit,
-            unit=variable.unit,
-        )
+    refuse_other_unit(variable, asked.unit)
     missing = cells.is_null().to_numpy()
     faults = {tr("“{label}” is missing.", label=label): missing}
     if asked.choices:

@@ -32,17 +32,20 @@ def matched(
     used = other.complete({"columns": list(theirs.values())})
     variables = {name: replace(used.variables[their], name=name) for name, their in theirs.items()}
     for name, variable in variables.items():
-        own = study.variables[name].unit
-        if own and variable.unit and own.casefold() != variable.unit.casefold():
-            raise InputError(
-                "{column} is in {own} in the study, but in {unit} elsewhere. Convert it first.",
-                option="columns",
-                column=name,
-                own=own,
-                unit=variable.unit,
-            )
+        refuse_other_unit(variable, study.variables[name].unit)
     renamed = pl.DataFrame([used.frame[their].alias(name) for name, their in theirs.items()])
     return replace(used, frame=renamed, variables=variables)
+
+
+def refuse_other_unit(variable: Variable, own: str) -> None:
+    if own and variable.unit and own.casefold() != variable.unit.casefold():
+        raise InputError(
+            "{column} is in {own} in the study, but in {unit} elsewhere. Convert it first.",
+            option="columns",
+            column=variable.name,
+            own=own,
+            unit=variable.unit,
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)

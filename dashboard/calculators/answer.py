@@ -96,8 +96,8 @@ def _sections(calculator: Calculator, scenarios: Sequence[Scenario]) -> Iterator
         for scenario in scenarios
     )
     odd = tr(
-        "Each value was seen in the study, but they were rarely seen together. Check them, and "
-        "trust this estimate less."
+        "Each value is within the study's range, but few patients like this one were studied. "
+        "Check the values, and trust this estimate less."
     )
     warnings = (
         tag("p", is_pair and tag("b", names[one.style], ". "), odd, class_="warning", role="alert")

@@ -112,7 +112,7 @@ def _measures(calculator: Calculator, measures: tuple[Measure, ...]) -> Markup:
         share, amount = round(100 * min(max(value, 0), 0.99)), number(value)
         return {
             "c": tr(
-                "Of two patients, it tells which fares worse about {count} times out of 100 "
+                "Of two patients, it ranks the right one higher about {count} times out of 100 "
                 "(a coin would get 50).",
                 count=share,
             ),

@@ -73,7 +73,10 @@ def risk_curves(calculator: Calculator, curves: Sequence[Forecast], horizon: flo
     low, high = (y(np.append(0, np.nan_to_num(end, nan=1))) for end in curves[0][1:])
     shapes = [
         [
-            (line([38, x(times[-1])], [y(v)] * 2, "grid"), text(33, y(v) + 4, percent(v), "end"))
+            (
+                line([38, x(times[-1])], [y(v)] * 2, "grid"),
+                text(33, y(v) + 4, _axis_percent(v), "end"),
+            )
             for v in levels
         ],
         [text(x(t * scale), 166, exact(t)) for t in ticks(0, times[-1] / scale * 1.002, 6)],
@@ -101,14 +104,7 @@ def standing(bins: Bins, estimates: Sequence[float], is_risk: bool) -> Markup:
             pairwise(x(edges)), 58 * heights / heights.max(), strict=True
         )
     )
-    marks = (
-        text(
-            x(v),
-            92,
-            percent(v, int(high - low < 0.05) + int(high - low < 0.005)) if is_risk else exact(v),
-        )
-        for v in ticks(low, high, 5)
-    )
+    marks = (text(x(v), 92, _axis_percent(v) if is_risk else exact(v)) for v in ticks(low, high, 5))
     pins = (
         (line([x(value)] * 2, [8, 76], f"curve {style}"), _dot(x(value), 8, style))
         for style, value in zip(("first", "second"), estimates, strict=False)
@@ -126,3 +122,9 @@ def push_bar(share: float) -> Markup:
 
 def _dot(x: float, y: float, style: str) -> Markup:
     return tag("circle", cx=f"{x:.1f}", cy=f"{y:.1f}", r=4.5, class_=style)
+
+
+def _axis_percent(share: float) -> str:
+    """Not even an axis says that anything is certain."""
+    decimals = len(f"{100 * share:.6f}".rstrip("0").partition(".")[2])
+    return percent(share, decimals) if 0 < share < 1 else ""

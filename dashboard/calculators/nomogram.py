@@ -47,5 +47,8 @@ def _run(marks: list[tuple[float, str]], y: float, keeps_all: bool) -> tuple[lis
         row = min(set(range(len(taken) + 1)) - blocked)
         if keeps_all or not row:
             taken.append((row, middle, half))
-            shapes += [line([x, x], [y, y + 6], "axis"), text(middle, y + 18 + row * _LINE, words)]
+            shapes += [
+                line([x, x], [y, y + 6 + row * _LINE], "axis"),
+                text(middle, y + 18 + row * _LINE, words),
+            ]
     return shapes, 28 + max(row for row, _, _ in taken) * _LINE

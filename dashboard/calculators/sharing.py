@@ -54,8 +54,14 @@ def share_card(visit: Visit, name: str, title: str) -> Markup:
         tag("code", link, data_link="share"),
         tag("p", reach, class_="hint"),
         tag("div", links(name), button, class_="links"),
-        tag("p", keep, class_="hint"),
-        tag("code", secret, data_link="withdraw", class_="hint"),
+        # Folded, since this card gets projected for its QR code.
+        tag(
+            "details",
+            tag("summary", tr("Secret withdrawal link")),
+            tag("p", keep),
+            tag("code", secret, data_link="withdraw"),
+            class_="hint",
+        ),
     )
     qr = tag("img", src=code, alt=tr("QR code of the link"))
     return tag("div", tag("div", details), qr, class_="card shared")

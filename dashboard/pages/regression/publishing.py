@@ -77,10 +77,9 @@ def _blocks(view: View, fit: Regression | Discriminant) -> Iterator[Block]:
 
 
 def _described(form: Options, study: Study) -> Details:
-    outcome = form.text("card.outcome", tr("Name of the outcome"), empty=study.outcome_name)
     details: Details = {
-        "outcome": outcome,
-        "title": form.text("card.title", tr("Title"), empty=outcome or study.outcome_name),
+        "title": form.text("card.title", tr("Title"), empty=tr("The name of the outcome")),
+        "outcome": form.text("card.outcome", tr("Name of the outcome"), empty=study.outcome_name),
         "population": form.text("card.population", tr("Who was studied"), longest=MAX_PROSE),
         "notes": form.text("card.notes", tr("Your notes"), longest=MAX_PROSE),
     }

@@ -1,0 +1,164 @@
+"""A model file gives away no patient."""
+
+import json
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+
+import analytics
+from analytics import InputError
+from analytics.calculator.privacy import binned
+
+
+def study(n=200, seed=1, **columns):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=n)
+    table = {
+        "x": x,
+        "w": random.normal(size=n),
+        "y": x + random.normal(size=n),
+        "died": np.arange(n) % 3 > 0,
+        "time": random.exponential(10 * np.exp(-x / 2)),
+        "half": np.arange(n) % 2,
+    }
+    return pl.DataFrame(table | columns)
+
+
+def rare(count, value, rest):
+    return [value] * count + [rest[i % len(rest)] for i in range(200 - count)]
+
+
+def linear(k, **options):
+    return analytics.linear(study(k=k), outcome="y", predictors=["x", "half", "k"], **options)
+
+
+CATEGORIES = {
+    "“k” = c has 4": lambda n: linear(rare(n, "c", "ab")),
+    "“k” = 1 has 4": lambda n: linear(rare(n, 1, [0])),
+    "“k” = 7 has 4": lambda n: linear(rare(n, 7, [9])),
+    "“k” other than 0 has 4": lambda n: linear([*range(1, n + 1), *[0] * (200 - n)]),
+    "“half” = 0 with “k” = b has 4": lambda n: linear(
+        ["b" if i < 2 * n or (i % 2 and i < 100) else "a" for i in range(200)],
+        interactions=[["half", "k"]],
+    ),
+    "“half” = 0 with “k” other than 0 has 4": lambda n: linear(
+        [i + 1 if i < 2 * n or (i % 2 and i < 100) else 0 for i in range(200)],
+        interactions=[["half", "k"]],
+    ),
+    "“grade” = 3 has 4": lambda n: analytics.ordinal(
+        study(grade=rare(n, 3, [1, 2])), outcome="grade", predictors=["x"]
+    ),
+    "“group” = c has 4": lambda n: analytics.discriminant(
+        study(group=rare(n, "c", "ab")), group="group", variables=["x", "w"]
+    ),
+    "“group” = a with “k” = 1 has 4": lambda n: analytics.discriminant(
+        study(group=["a", "b"] * 100, k=[int(i < 2 * n or i % 4 == 1) for i in range(200)]),
+        group="group",
+        variables=["x", "k"],
+        method="quadratic",
+    ),
+    "4 patients have the rarer outcome in “k”": lambda n: analytics.logistic(
+        study(k=rare(n, 0, [1])), outcome="k", predictors=["w"]
+    ),
+}
+
+
+@pytest.mark.parametrize("named", CATEGORIES)
+def test_four_patients_in_a_category_are_refused_and_five_are_not(named, tmp_path):
+    with pytest.raises(InputError, match=f"{named}.*Merge it"):
+        CATEGORIES[named](4).save(tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
+    CATEGORIES[named](5).save(tmp_path / "model.json")
+
+
+def cox(data, **options):
+    return analytics.cox(data, time="time", status="died", predictors=["x", "w"], **options)
+
+
+def test_a_small_stratum_is_refused():
+    with pytest.raises(InputError, match="“k” = c has 4"):
+        cox(study(k=rare(4, "c", "ab")), strata="k").calculator()
+
+
+def assert_keeps_to_the_rule(data, times):
+    assert len(times) <= 60
+    for stratum in data.partition_by("half"):
+        deaths = stratum.filter("died")["time"]
+        steps = np.diff([0, *((deaths <= time).sum() for time in times)])
+        assert ((steps == 0) | (steps >= 5)).all()
+        assert (stratum["time"] >= times[-1]).sum() >= 10
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_default_times_and_suggested_horizons_keep_to_the_rule(seed):
+    data = study(60 + 40 * seed, seed)
+    data = data.with_columns(pl.col("time").round(seed % 3))
+    fit = cox(data, strata="half")
+    assert_keeps_to_the_rule(data, fit.calculator().times)
+    for horizon in (*data.filter("died")["time"].quantile([0.03, 0.5]), data["time"].max()):
+        try:
+            saved = fit.calculator(times=[horizon or 0.5])
+        except InputError as error:
+            horizon = float(error.params["nearest"])
+            saved = fit.calculator(times=[horizon])
+        assert saved.times[-1] == (horizon or 0.5)
+        assert_keeps_to_the_rule(data, saved.times)
+
+
+@pytest.mark.parametrize(
+    ("times", "nearest"), [([3], "5"), ([10, 12], "15"), ([35], "31"), ([10, 14, 25], "15")]
+)
+def test_a_bad_horizon_is_refused_with_the_nearest_that_would_do(times, nearest):
+    one_a_day = cox(study(40, time=np.arange(1, 41), died=[True] * 40))
+    with pytest.raises(InputError, match=re.escape(f"would do is {nearest}.")) as refusal:
+        one_a_day.calculator(times=times)
+    assert refusal.value.option == "times"
+
+
+def test_a_saved_model_predicts_at_its_times_only():
+    fit, patient = cox(study()), {"x": [0.5], "w": [0]}
+    saved = fit.calculator(times=[3.3, 10])
+    assert {3.3, 10} < set(saved.times)
+    expected = pytest.approx(fit.predict(patient, [3.3]).row(0), rel=1e-13)
+    assert saved.predict(patient, [3.3]).row(0) == expected
+    for time in (3.31, 11, np.inf):
+        with pytest.raises(InputError, match="only at the times that it keeps"):
+            saved.predict(patient, [time])
+
+
+def leaves(value):
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return [leaf for part in parts for leaf in leaves(part)]
+    return [value]
+
+
+FITS = {
+    "linear": lambda data: analytics.linear(data, outcome="y", predictors=["x", "w"]),
+    "logistic": lambda data: analytics.logistic(data, outcome="died", predictors=["x", "w"]),
+    "ordinal": lambda data: analytics.ordinal(data, outcome="half", predictors=["x", "w"]),
+    "cox": cox,
+    "discriminant": lambda data: analytics.discriminant(data, group="half", variables=["x", "w"]),
+}
+
+
+@pytest.mark.parametrize("family", FITS)
+def test_nothing_grows_with_the_rows_and_no_value_is_a_patients_but_the_ranges(family):
+    sizes = []
+    for n in (4000, 40_000):
+        data = study(n)
+        found = leaves(json.loads(FITS[family](data).calculator().to_bytes()))
+        own = {value for name in ("x", "w", "y", "time") for value in data[name]}
+        assert own & set(found) == {end for c in data["x", "w"] for end in (c.min(), c.max())}
+        sizes.append(len(found))
+    assert max(sizes) < 500 and abs(sizes[1] - sizes[0]) < 80  # the bins differ a little
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_bin_holds_nobody_or_at_least_five(seed):
+    values = np.random.default_rng(seed).lognormal(size=5 + 7 * seed).round(seed % 4)
+    bins = binned(values)
+    assert list(bins.counts) == np.histogram(values, bins.edges)[0].tolist()
+    assert sum(bins.counts) == len(values) and not set(bins.counts) & {1, 2, 3, 4}
