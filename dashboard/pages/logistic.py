@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 import analytics
-from analytics.language import Text, interval, number, percent, tr
+from analytics.language import Text, chance, interval, number, percent, tr
 from analytics.methods.logistic import Logistic
 from dashboard.components.analysis import Analysis
 from dashboard.components.blocks import Block, Chart, Facts, Fields, Row, Tab, Tabs
@@ -82,7 +82,7 @@ def _prediction(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
         yield patient.waiting_note()
         return
     predicted = fit.predict(values)
-    risk, low, high = map(patient.chance, predicted.select("risk", "ci_low", "ci_high").row(0))
+    risk, low, high = map(chance, predicted.select("risk", "ci_low", "ci_high").row(0))
     yield Facts(
         {
             tr("Risk of {outcome}", outcome=say.outcome): risk,

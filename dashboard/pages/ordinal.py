@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 import analytics
-from analytics.language import Text, number, tr
+from analytics.language import Text, chance, number, tr
 from analytics.methods.ordinal import Ordinal
 from dashboard.components.analysis import Analysis
 from dashboard.components.blocks import Block, Chart, Fields, Note, Row, Tab, Tabs
@@ -101,8 +101,8 @@ def _prediction(view: View, say: Wording, fit: Ordinal) -> Iterator[Block]:
     predicted = fit.predict(values)
     columns = [
         words(say.outcome, "category", fit.categories.variable.level_name),
-        numbers(tr("Probability"), "probability", patient.chance),
-        intervals(say.interval, say=patient.chance),
+        numbers(tr("Probability"), "probability", chance),
+        intervals(say.interval, say=chance),
     ]
     yield Table("prediction", tr("For this patient"), predicted, columns)
     yield from patient.extrapolation_notes(predicted)

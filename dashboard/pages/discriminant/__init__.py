@@ -10,6 +10,7 @@ from dashboard.components.view import View
 from dashboard.pages.discriminant import differences, other_patients, picture, rules
 from dashboard.pages.discriminant.matrices import matrix
 from dashboard.pages.discriminant.options import fit_of, options, rule_names
+from dashboard.pages.regression.publishing import calculator_tab
 from dashboard.pages.regression.selection import selection_tab
 
 
@@ -38,6 +39,7 @@ def present(view: View) -> Iterator[Block]:
             selection_tab(fit, view.labels, "F", tr("Wilks' lambda"), "wilks"),
             Tab("folds", tr("Cross-validation"), lambda: other_patients.folds(view, fit)),
             Tab("second", tr("Second data set"), lambda: other_patients.second(view, fit)),
+            calculator_tab(view, fit),
         ]
     )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from analytics.language import number, percent, tr
+from analytics.language import chance, number, percent, tr
 from analytics.methods.discriminant import Discriminant
 from dashboard.components.blocks import Block, Chart, Fields, Finding, Note
 from dashboard.components.table import Table, numbers, places, words
@@ -37,7 +37,7 @@ def new_subject(view: View, fit: Discriminant) -> Iterator[Block]:
         tr(
             "The most probable group is “{group}” ({chance}).",
             group=best["group"],
-            chance=patient.chance(best["probability"]),
+            chance=chance(best["probability"]),
         )
     )
     if best["unusual"]:
@@ -49,7 +49,7 @@ def new_subject(view: View, fit: Discriminant) -> Iterator[Block]:
     yield from patient.extrapolation_notes(found.with_columns(unusual=False))
     columns = [
         words(classifier.group.variable.title, "group"),
-        numbers(tr("Posterior probability"), "probability", patient.chance),
+        numbers(tr("Posterior probability"), "probability", chance),
         numbers(tr("D² from the group"), "d2", places(2)),
         numbers(tr("Limit for 99% of the group"), "d2_limit", places(2)),
     ]

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from analytics.language import exact, interval, percent, tr
+from analytics.language import exact, interval, tr
 from analytics.numerics.codings import Categorical, Coding
 from analytics.prediction.scope import Scope
 from dashboard.components.blocks import Note
@@ -46,10 +46,3 @@ def extrapolation_notes(predicted: pl.DataFrame) -> Iterator[Note]:
     elif predicted["unusual"].any():
         text = tr("These values are unusual together in the study, so trust this answer less.")
         yield Note(text, "warning")
-
-
-def chance(probability: float | None) -> str:
-    """A model is never certain, so never 0% or 100%."""
-    if probability is not None and probability < 0.01:
-        return f"<\xa0{percent(0.01)}"
-    return f">\xa0{percent(0.99)}" if probability and probability > 0.99 else percent(probability)

@@ -14,6 +14,7 @@ from dashboard.components.view import View
 from dashboard.figures.regression import trend
 from dashboard.figures.style import Plot, guide
 from dashboard.pages.regression import summary, tabs
+from dashboard.pages.regression.publishing import calculator_tab
 from dashboard.pages.regression.selection import selection_tab
 from dashboard.pages.regression.validation import validation_tab
 from dashboard.pages.regression.wording import Wording
@@ -53,6 +54,7 @@ def model(view: View, curves: KaplanMeier, analysis: Analysis) -> Iterator[Block
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, fit, rows), saved),
             selection_tab(fit, say.terms, "χ²", say.criterion),
             validation_tab(view, say),
+            calculator_tab(view, fit),
             tabs.comparison_tab(view, say, analysis, cox_of),
         ]
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from analytics.language import tr
+from analytics.language import chance, tr
 from analytics.methods.cox import Cox
 from analytics.methods.kaplan_meier import KaplanMeier
 from dashboard.components.blocks import Block, Chart, Fields, Note
@@ -101,7 +101,7 @@ def _at_times(
     def cell(found: Record) -> str:
         if found["survival"] is None:
             return tr("Past the follow-up")
-        return with_interval(found["survival"], found["ci_low"], found["ci_high"], patient.chance)
+        return with_interval(found["survival"], found["ci_low"], found["ci_high"], chance)
 
     def column(i: int) -> Column:
         return Column(_name(i), lambda row: cell(row[str(i)]))
