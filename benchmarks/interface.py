@@ -64,6 +64,14 @@ SELECTIONS = {
     "/explore?tab=distances": "index",
     "/explore?tab=profiles": "matrix",
 }
+# From a keystroke in a calculator's field to the frame that shows its answer.
+TYPE = """async (value) => {
+  const [field, start] = [document.getElementById("first-0"), performance.now()];
+  field.value = value;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  return (await until(() => document.querySelector("#answer:not([aria-busy]) .main"))) - start;
+}"""
+CALCULATORS = {"head-injury": ["45", "300"], "breast-cancer": ["55", "1", "1", "3"]}
 
 
 def bare_app() -> Dash:
@@ -131,6 +139,17 @@ def changed_option(page: Page) -> float:
     return repeated(page, SET, [[control, value] for value in values])
 
 
+def calculator_answer(browser: Browser, address: str, patient: list[str]) -> float:
+    page = browser.new_page(viewport={"width": 390, "height": 844}, locale="en-GB")
+    page.add_init_script(CLOCK)
+    page.goto(address)
+    sizes = page.evaluate("performance.getEntries().map((entry) => entry.decodedBodySize ?? 0)")
+    print(f"{address.rpartition('/')[2]}: first load {sum(sizes):,} bytes, uncompressed")
+    for place, value in enumerate(patient):
+        page.locator(f"#first-{place}").evaluate("(field, value) => field.value = value", value)
+    return repeated(page, TYPE, [str(40 + i) for i in range(REPEATS)])
+
+
 def report(name: str, time: float, floor: float, target: float) -> None:
     verdict = "" if time <= target * floor else "  missed"
     print(f"{name:48}{time:8.0f}{floor:8.0f}{time / floor:8.2f}{target:8}{verdict}", flush=True)
@@ -138,7 +157,7 @@ def report(name: str, time: float, floor: float, target: float) -> None:
 
 def main() -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    routes = sys.argv[1:] or [analysis.path for analysis in ANALYSES]
+    routes = sys.argv[1:] or [*(analysis.path for analysis in ANALYSES), "/calculators"]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         site = serve(create_app(Settings(folder=Path(folder))))
         bare = serve(bare_app())
@@ -165,6 +184,9 @@ def main() -> None:
             floor = callback()
             for part, time in times:
                 report(f"{route} selection, {part}", time, floor, 2)
+        for name, patient in CALCULATORS.items() if "/calculators" in routes else ():
+            time = calculator_answer(browser, f"{site}/calculators/{name}", patient)
+            report(f"/calculators/{name} answer", time, callback, 1.5)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def written(calculator: Calculator) -> WrittenEquation:
         formula = tr("Risk = 1 / (1 + exp(−score − constant)).")
         formula = tr("Estimate = score + constant.") if isinstance(model, LinearModel) else formula
         rows.append((tr("Constant"), lead[0] - origins[0]))
-    score = tr("The score is the sum of each value times its weight; a choice counts as 1.")
+    score = tr("The score is the sum of each value times its coefficient; a choice counts as 1.")
     table = [(name, np.array([weight])) for name, weight in rows]
     return WrittenEquation([formula, score, *knots], [tr("Coefficient")], table)
 
@@ -86,7 +86,7 @@ def _rule(model: Classifier, terms: list[str]) -> WrittenEquation:
     functions = model.space.in_columns(model.rule.functions)
     functions[0] += np.log(model.priors)
     formula = tr("Each group's chance is proportional to exp(its score + its constant).")
-    score = tr("The score is the sum of each value times its weight; a choice counts as 1.")
+    score = tr("The score is the sum of each value times its coefficient; a choice counts as 1.")
     rows = [*zip(terms, functions[1:], strict=True), (tr("Constant"), functions[0])]
     return WrittenEquation([formula, score, shares], names, rows)
 

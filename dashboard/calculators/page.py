@@ -17,6 +17,7 @@ from dashboard.calculators.shipped import SHIPPED
 from dashboard.components.markup import join, tag
 
 ASSETS = "/assets/calculator"
+_SHORT = 12  # letters that fit a list half as wide as a phone
 
 
 def document(title: str, *content: Any) -> Markup:
@@ -142,7 +143,7 @@ def _field(place: int, asked: Input) -> Markup:
         ),
         (tag("p", id=f"{id}-error", class_="error", aria_live="polite") for id in ids),
         tag("p", hint, id=f"hint-{place}", class_="aside"),
-        class_="field",
+        class_="field long" if any(len(c.name) > _SHORT for c in asked.choices) else "field",
     )
 
 

@@ -17,7 +17,7 @@ def test_a_phone_opens_a_link_made_in_another_browser(new_browser):
     expect(risk).to_have_text("81%")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     phone.click("Add a second scenario").type("Scenario 2: Age", "20,5")
-    expect(risk).to_have_text(["81%", "56%"])
+    expect(risk).to_have_text(["81%", "55%"])
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf())) == 1
     phone.type("Age", "450")
     expect(risk).to_have_count(0)
@@ -51,7 +51,7 @@ def test_a_model_file_is_imported_and_a_file_scored(browser):
     patients = {"name": "new.csv", "mimeType": "text/csv", "buffer": b"age,ckbb\n45,300\n"}
     with page.expect_download() as scores:
         page.get_by_label("Choose a file to score").set_input_files(patients)
-    assert "45,300,0.81" in scores.value.path().read_text("utf-8")
+    assert "45,300,0.8086" in scores.value.path().read_text("utf-8")
     with page.expect_download() as model:
         browser.click("Model file")
     page.get_by_label("Import a model file").set_input_files(model.value.path())

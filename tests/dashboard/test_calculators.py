@@ -98,8 +98,7 @@ def test_a_teaching_calculator_is_marked_validated_and_translated(client, name):
 
 @pytest.mark.parametrize("path", MODEL_PAGES)
 def test_every_model_page_makes_a_calculator_that_answers(app, client, path):
-    tabs = "view=cox&tab=calculator" if path == "/survival" else "tab=calculator"
-    link, _ = made(client, f"{path}?{tabs}&card.title=Mine")
+    link, _ = made(client, f"{path}?tab=calculator&card.title=Mine")
     stranger = Client(app)
     page = stranger.http.get(link).text
     saved = Calculator.from_bytes(stranger.http.get(f"{link}/model.json").data)
@@ -143,7 +142,7 @@ def test_the_page_refuses_what_would_give_a_patient_away(client):
     )
     assert "With fewer than five" in rare.text and "how=merge" in rare.markup
     assert "Create the link" not in rare.text
-    late = client.open("/survival?view=cox&tab=calculator&card.times=119")
+    late = client.open("/survival?tab=calculator&card.times=119")
     assert "nearest that would do" in late.errors["card.times"]
 
 
@@ -165,7 +164,8 @@ def test_an_imported_files_text_stays_text(client):
 def test_a_file_is_scored_and_no_value_is_kept(client, tmp_path):
     scores = client.http.post(f"{HEAD}/scores", data=b"id;Age;ckbb\n=a;45,0;300\nb;;2\nc;200;2\n")
     rows = analytics.read(scores.data).frame.rows()
-    assert [row[0] for row in rows] == ["'=a", "b", "c"] and round(rows[0][3], 2) == 0.81
+    assert [row[0] for row in rows] == ["=a", "b", "c"] and round(rows[0][3], 2) == 0.81
+    assert b"\n'=a," in scores.data
     assert "missing" in rows[1][-1] and "outside" in rows[2][-1]
     assert "no column" in client.http.post(f"{HEAD}/scores", data=b"a,b\n1,2\n").json["problem"]
     ask(client, HEAD, "45", "300")
