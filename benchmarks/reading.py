@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import timeit
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,8 +48,10 @@ def patients(rows: int) -> pl.DataFrame:
     ).fill_nan(None)
 
 
-def seconds(read: Any, path: Path) -> float:
-    return min(timeit.repeat(partial(read, path), number=1, repeat=5))
+def seconds(*reads: Callable[[], Any]) -> list[float]:
+    """The least time of each, taken in turns so that a busy machine slows all alike."""
+    turns = [[timeit.timeit(read, number=1) for read in reads] for _ in range(9)]
+    return [min(times) for times in zip(*turns, strict=True)]
 
 
 def main() -> None:
@@ -63,9 +66,12 @@ def main() -> None:
         for name, (frame, separator, decimal) in files.items():
             for path, part in ((large, frame), (small, frame.head(frame.height // 10))):
                 part.write_csv(path, separator=separator, decimal_comma=decimal == ",")
-            size, ours = large.stat().st_size, seconds(analytics.read, large)
-            theirs = seconds(partial(pd.read_csv, sep=separator, decimal=decimal), large)
-            growth = ours / seconds(analytics.read, small)
+            ours, theirs, tenth = seconds(
+                partial(analytics.read, large),
+                partial(pd.read_csv, large, sep=separator, decimal=decimal),
+                partial(analytics.read, small),
+            )
+            size, growth = large.stat().st_size, ours / tenth
             peak = np.nan
             if sys.platform == "linux":
                 peak = int(subprocess.check_output([sys.executable, "-c", PEAK, large]))

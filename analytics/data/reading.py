@@ -8,7 +8,7 @@ from typing import Any
 
 from analytics.data.dataset import Dataset
 from analytics.data.files.delimited import read_delimited
-from analytics.data.files.layout import tabulate
+from analytics.data.files.layout import find_table, tabulate
 from analytics.data.files.typed import read_labelled, read_parquet
 from analytics.data.files.workbook import read_workbook
 from analytics.data.source import Format, Limits, Options, Reading, empty_file, not_a_table
@@ -77,10 +77,11 @@ def _read(source: Source, settings: dict[str, Any], limits: Limits, reading: Rea
     content = _content(source, limits, reading)
     found = (kind for kind, start in _SIGNATURES.items() if re.match(start, content))
     reading.format = next(found, "text")
-    if reading.format == "text":
-        data = tabulate(read_delimited(content, options, limits, reading), options, limits, reading)
-    elif reading.format == "workbook":
-        data = tabulate(read_workbook(content, options, limits, reading), options, limits, reading)
+    if reading.format in ("text", "workbook"):
+        parse = read_delimited if reading.format == "text" else read_workbook
+        header, body = find_table(parse(content, options, limits, reading), options, reading)
+        del content  # makes room for the typed columns
+        data = tabulate(header, body, options, limits, reading)
     elif reading.format == "parquet":
         data = read_parquet(content, options, limits, reading)
     else:

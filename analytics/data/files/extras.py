@@ -43,7 +43,7 @@ def without_extras(top: Top, header: Header, rows: Ints) -> Ints:
     gaps = footer[1:][~np.isin(footer[1:] - 1, rows[-2 * _FOOTER :])]
     # A blank line sets nothing apart in a file that is full of them.
     apart = gaps[-1] if 0 < len(gaps) <= max(len(footer) / 2, 1) else np.inf
-    labelled = [row for row in footer[1:].tolist() if _is_summary(_cells(top, row))]
+    labelled = [row for row in footer[1:].tolist() if _SUMMARY.fullmatch(_label(top, row))]
     for row in reversed(footer[1:].tolist()):
         above = patients[(patients < row) & ~np.isin(patients, _run_before(row, labelled))]
         if not _is_extra(top, row, above, row >= apart):
@@ -57,7 +57,7 @@ def without_extras(top: Top, header: Header, rows: Ints) -> Ints:
             "{lines:Line|Lines} {lines} {lines:is|are} left out as totals, notes or a repeated "
             "header, starting with “{cell}”.",
             lines=[str(grid.line(row)) for row in sorted(extras)],
-            cell=next(filter(None, grid.cells.row(min(extras))))[:60],
+            cell=_label(top, min(extras))[:60],
         )
     )
     return rows[~np.isin(rows, list(extras))]
@@ -84,9 +84,8 @@ def _cells(top: Top, row: int) -> dict[int, str]:
     return {p: c.strip() for p, c in enumerate(top.grid.cells.row(row)) if c and c.strip()}
 
 
-def _is_summary(cells: dict[int, str]) -> bool:
-    label = next(iter(cells.values()))
-    return bool(_SUMMARY.fullmatch(label) or _EXTREME.fullmatch(label))
+def _label(top: Top, row: int) -> str:
+    return next(iter(_cells(top, row).values()))
 
 
 def _run_before(row: int, labelled: list[int]) -> list[int]:
@@ -97,9 +96,10 @@ def _run_before(row: int, labelled: list[int]) -> list[int]:
 def _is_extra(top: Top, row: int, above: Ints, is_apart: bool) -> bool:
     cells = _cells(top, row)
     place, label = next(iter(cells.items()))
+    is_summary = _SUMMARY.fullmatch(label) or _EXTREME.fullmatch(label)
     is_lone = len(cells) == 1 and top.filled.max() > 1 and re.search(r"[^\W\d_]{3}", label)
     is_unnamed = place > top.lead and top.holds_values[list(cells)].all()
-    if not (is_lone or is_unnamed or _is_summary(cells)):
+    if not (is_lone or is_unnamed or is_summary):
         return False
     column = top.grid.cells[:, place].gather(above)
     if is_lone:
@@ -107,7 +107,7 @@ def _is_extra(top: Top, row: int, above: Ints, is_apart: bool) -> bool:
         is_note = _NOTE.match(label) or (is_apart and top.holds_values[place] and words > 1)
         is_sure = bool(is_note and place == top.lead)
         is_likely = (is_apart or (place == top.lead and words > 3)) and label not in column
-    elif not _is_summary(cells):
+    elif not is_summary:
         sums = [_adds_up(top, p, cell, above, "") for p, cell in cells.items()]
         is_sure, is_likely = all(sums) and len(sums) > 1, all(sums)
     else:

@@ -123,7 +123,9 @@ class Top:
                 if later == place + 1 and not is_apart and names_all and self._is_confirmed(later):
                     break
                 place = later
-        if not self._is_data(place):
+        recurs = (self.cells[place + 1 :] == self.cells[place]).any(axis=0)
+        has_level = (recurs & self.is_word[place]).any() and not recurs.all()
+        if not (self._is_data(place) if self.holds_values.any() else has_level):
             return place
         if place and self._is_heading(place - 1) and self._names_the_values(place - 1):
             return place - 1

@@ -10,13 +10,13 @@ from analytics.data.cells.columns import Table
 from analytics.data.dataset import Dataset
 from analytics.data.files.extras import without_extras
 from analytics.data.files.grid import Grid
-from analytics.data.files.header import Top
+from analytics.data.files.header import Header, Top
 from analytics.data.frames import assemble, unique_names
 from analytics.data.source import Limits, Options, Reading, empty_file
 from analytics.messages import InputError
 
 
-def tabulate(grid: Grid, options: Options, limits: Limits, reading: Reading) -> Dataset:
+def find_table(grid: Grid, options: Options, reading: Reading) -> tuple[Header, pl.DataFrame]:
     rows = _filled_rows(grid.cells)
     if not len(rows):
         raise empty_file()
@@ -35,8 +35,14 @@ def tabulate(grid: Grid, options: Options, limits: Limits, reading: Reading) -> 
     grid.check_lengths(header.last if header.row >= 0 else int(rows[0]), rows)
     is_whole = rows[-1] - rows[0] + 1 == len(rows)
     body = grid.cells.slice(int(rows[0]), len(rows)) if is_whole else grid.cells[rows]
+    return header, body
+
+
+def tabulate(
+    header: Header, body: pl.DataFrame, options: Options, limits: Limits, reading: Reading
+) -> Dataset:
     places = [p for p, name in enumerate(header.names) if name or _is_filled(body[:, p]).any()]
-    limits.check_shape(len(rows), len(places))
+    limits.check_shape(body.height, len(places))
     names = unique_names([header.names[place] for place in places])
     cells = pl.DataFrame([body[:, p].alias(name) for p, name in zip(places, names, strict=True)])
     data = assemble(Table(cells, options, reading).columns())

@@ -17,6 +17,7 @@ from analytics.messages import InputError
 
 Extent = tuple[int, int]  # rows and columns
 
+_DAMAGE = zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, RuntimeError, ValueError
 _CELL_BYTES = 32  # what the parser keeps for each cell of the rectangle
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>')
 _ODS_ROWS = re.compile(rb"[^>]*rows-repeated=.([0-9]{1,18})")
@@ -36,7 +37,7 @@ def check_unpacking(content: bytes, limits: Limits) -> None:
             _check_size(cells * _CELL_BYTES, limits)
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError):
+    except _DAMAGE:
         raise damaged_file() from None
 
 
@@ -48,12 +49,9 @@ def _archive(content: bytes, limits: Limits) -> Iterator[Extent]:
         _check_size(sum(member.file_size for member in archive.infolist()), limits)
         # Reading each part through also proves that it is no larger than it says.
         for member in archive.infolist():
-            try:
-                part = archive.open(member)
-            except NotImplementedError:
-                raise damaged_file() from None
-            except RuntimeError:
-                raise _encrypted() from None
+            if member.flag_bits & 1:
+                raise _encrypted()
+            part = archive.open(member)
             if member.filename == "content.xml":
                 yield from _ods(part.read(member.file_size), limits)
             elif member.filename != "META-INF/manifest.xml":

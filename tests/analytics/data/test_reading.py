@@ -102,6 +102,7 @@ def test_a_row_that_may_be_a_patient_is_asked_about(text):
 
 def test_summaries_that_add_up_are_left_out():
     assert table(NAMES + "Total,133,12\nMean,44.3,4\nSD,6.03,3.5\n") == table(NAMES)
+    assert table(NAMES + "Max,41,3\nTotal,174,15\n")["name"] == ["Ann", "Bob", "Eve", "Max"]
 
 
 def test_units_and_two_row_headers():
@@ -189,6 +190,8 @@ def test_the_year_may_come_first(cell, year):
 def test_a_file_without_a_header_is_asked_about():
     with pytest.raises(analytics.Question, match="Line 1"):
         read(ROWS)
+    with pytest.raises(analytics.Question, match="Line 1"):
+        read("Ann,F\nBob,M\nEve,F\n")
     assert table(ROWS, header_row=0)["column 2"] == CLEAN["age"]
     assert list(table("title\nname,2019,2020\na,1,2\n", header_row=2)) == ["name", "2019", "2020"]
 
