@@ -8,6 +8,11 @@ from analytics.language import tr
 log = logging.getLogger("covaria")
 
 
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+
+
 def report(error: Exception) -> str:
     """Logs the fault, and returns what to tell the user."""
     # An exception's own message can quote a patient's value, so only its place is logged.

@@ -32,6 +32,7 @@ class Visit:
     recent: Query = field(default_factory=dict)  # the options that this tab last had on this page
     edited: frozenset[str] = frozenset()  # the options that the user has just changed
     handlers: dict[str, Callable[[Any], object]] = field(default_factory=dict)
+    works: dict[str, Callable[..., Any]] = field(default_factory=dict)  # of jobs, by key
     effects: dict[str, Any] = field(default_factory=dict)
 
     def first(self, name: str) -> str | None:

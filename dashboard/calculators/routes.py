@@ -98,7 +98,7 @@ def calculator_routes(shelf: Shelf, workspace: Callable[[], Workspace]) -> flask
     def receive() -> dict[str, str]:
         owner = workspace().owner
         imported = Calculator.from_bytes(flask.request.stream.read(MAX_BYTES + 1))
-        return {"opens": f"/calculators/{shelf.publish(imported, owner, flask.g.token)}"}
+        return {"opens": f"/calculators/{shelf.publish(imported, owner)}"}
 
     return routes
 

@@ -1,14 +1,19 @@
 """A button that starts a long job, then its progress, with a way to cancel."""
 
-from collections.abc import Generator
+import time
+from collections.abc import Callable, Generator
 from hashlib import sha256
 from typing import Any
 
 from analytics.language import language, percent, tr
+from analytics.prediction.bootstrap import Progress
 from dashboard.components.blocks import Block, Button, Note, Panel
 from dashboard.components.markup import static, tag
-from dashboard.state.jobs import Work
+from dashboard.state.jobs import Job
 from dashboard.visit import Visit
+
+# Told how to report its progress, it returns plain JSON values.
+Work = Callable[[Progress], Any]
 
 _PATIENCE = 0.25  # seconds; a job that ends sooner never shows its progress
 
@@ -16,16 +21,30 @@ _PATIENCE = 0.25  # seconds; a job that ends sooner never shows its progress
 def job(
     visit: Visit, name: str, label: str, inputs: Any, work: Work
 ) -> Generator[Block, None, Any]:
-    """`result = yield from job(...)` is None until the work is done for these very `inputs`."""
-    jobs, owner = visit.services.jobs, visit.workspace.owner
-    key = sha256(repr((name, inputs, language())).encode()).hexdigest()
+    """`result = yield from job(...)` is None until the work is done for these very `inputs`.
+
+    Another process draws this page again to find `work`. It has the address and the workspace,
+    but no request and no private value, and `repr(inputs)` must come out the same there.
+    """
+    services, owner = visit.services, visit.workspace.owner
+    jobs, key = services.jobs, sha256(repr((name, inputs, language())).encode()).hexdigest()[:32]
+    visit.works[key] = work
     found = jobs.get(owner, key)
-    if found and not found.ended.is_set():
-        visit.effects["refresh"] = 400
+
+    def start() -> None:
+        services.queue.submit(jobs.add(owner, key, Job(visit.path, visit.query, language())))
+        deadline = time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline and (now := jobs.get(owner, key)) and not now.has_ended:
+            time.sleep(0.02)
+
+    if found and not found.has_ended:
+        # Those who wait, or wait long, ask less often.
+        is_brisk = found.share is not None and time.time() < found.asked_at + 5
+        visit.effects["refresh"] = 400 if is_brisk else 1500
         cancel = visit.on(f"{name}:cancel", lambda _: jobs.cancel(owner, key))
         bar = (
-            tag("progress", value=f"{found.share:.2f}", aria_label=label),
-            tag("span", percent(found.share)),
+            tag("progress", value=f"{found.share or 0:.2f}", aria_label=label),
+            tag("span", tr("Waiting…") if found.share is None else percent(found.share)),
         )
         # Apart from the bar, so that it stays under the pointer while the bar is redrawn.
         button = tag("button", tr("Cancel"), class_="button", data_action=cancel)
@@ -36,5 +55,5 @@ def job(
         return found.result
     if found and found.problem:
         yield Note(found.problem, "warning")
-    yield Button(name, label, lambda: jobs.start(owner, key, work).ended.wait(_PATIENCE))
+    yield Button(name, label, start)
     return None

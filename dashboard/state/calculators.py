@@ -5,7 +5,6 @@ import json
 import re
 import secrets
 from dataclasses import dataclass
-from hashlib import sha256
 
 from analytics import InputError
 from analytics.calculator.calculator import Calculator
@@ -27,14 +26,14 @@ class Shelf:
         )
 
     def has(self, name: str) -> bool:
-        return self._digest(name) is not None
+        return bool(_NAME.fullmatch(name) and self.services.store.sizes(f"calculators/{name}"))
 
     def made_by(self, owner: str) -> list[str]:
         """Oldest first, with those since withdrawn."""
         return json.loads(self.services.store.get(_list_key(owner)) or "[]")
 
-    def publish(self, calculator: Calculator, owner: str, token: str) -> str:
-        """Returns the calculator's unguessable name. `token` is the author's cookie."""
+    def publish(self, calculator: Calculator, owner: str) -> str:
+        """Returns the calculator's unguessable name."""
         store, name, content = self.services.store, secrets.token_hex(16), calculator.to_bytes()
         with store.lock(_list_key(owner)):
             made = self.made_by(owner)
@@ -43,31 +42,22 @@ class Shelf:
                     "This browser already shares {limit} calculators. Withdraw one first.",
                     limit=_MOST,
                 )
-            # The digest goes last, as it is what makes the calculator exist.
+            # The list goes first, so that no calculator exists that its author can't withdraw.
             store.put(_list_key(owner), json.dumps([*made, name]).encode())
             store.put(_key(name, "model.json"), content)
-            store.put(_key(name, "digest"), _digest_of(withdrawal_secret(token, name)))
         return name
 
+    def secret(self, name: str) -> str:
+        """It withdraws the calculator, so only the author is shown it."""
+        return self.services.signature("withdraw", name)
+
     def is_secret(self, name: str, secret: str) -> bool:
-        return hmac.compare_digest(self._digest(name) or b"", _digest_of(secret))
+        return hmac.compare_digest(self.secret(name).encode(), secret.encode())
 
     def withdraw(self, name: str) -> None:
         if self.has(name):
             self.services.store.delete(_key(name, ""))
             self.services.cache.forget(_key(name, ""))
-
-    def _digest(self, name: str) -> bytes | None:
-        return self.services.store.get(_key(name, "digest")) if _NAME.fullmatch(name) else None
-
-
-def withdrawal_secret(token: str, name: str) -> str:
-    """Follows from the author's cookie, so their browser can see it again though it isn't kept."""
-    return hmac.new(token.encode(), name.encode(), sha256).hexdigest()[:32]
-
-
-def _digest_of(secret: str) -> bytes:
-    return sha256(secret.encode()).hexdigest().encode()
 
 
 def _key(name: str, part: str) -> str:

@@ -1,20 +1,52 @@
 """What one running app shares between its requests."""
 
+import hmac
+import secrets
 from dataclasses import dataclass
+from hashlib import sha256
 
-from dashboard.settings import Settings
+from dashboard.settings import MEGABYTE, Settings
 from dashboard.state.cache import Cache
 from dashboard.state.jobs import Jobs
-from dashboard.state.store import FileStore
+from dashboard.state.queues import LocalQueue, Queue
+from dashboard.state.quota import Rationed
+from dashboard.state.runner import Runner
+from dashboard.state.store import FileStore, Store
 
 
 @dataclass(frozen=True)
 class Services:
     settings: Settings
-    store: FileStore
+    store: Store
     cache: Cache
     jobs: Jobs
+    queue: Queue
 
     @classmethod
-    def start(cls, settings: Settings) -> "Services":
-        return cls(settings, FileStore(settings.folder), Cache(settings.cache_bytes), Jobs())
+    def start(cls, settings: Settings, runs_jobs: bool = True) -> "Services":
+        store: Store
+        queue: Queue
+        if settings.redis_url:
+            from dashboard.state.celery_queue import CeleryQueue
+            from dashboard.state.redis_store import RedisStore
+
+            store, queue = RedisStore(settings.redis_url), CeleryQueue(settings)
+            jobs = Jobs(store, settings)
+        else:
+            store = FileStore(settings.folder)
+            jobs = Jobs(store, settings)
+            queue = LocalQueue(jobs, Runner(jobs, settings) if runs_jobs else None)
+        cache = Cache(settings.cache_mb * MEGABYTE // (settings.processes or 1), store)
+        return cls(settings, Rationed(store, settings), cache, jobs, queue)
+
+    def signature(self, *words: str) -> str:
+        """Only this server can make it, and every process of it makes the same."""
+        return hmac.new(self._secret(), repr(words).encode(), sha256).hexdigest()[:32]
+
+    def _secret(self) -> bytes:
+        if secret := self.store.get("secret"):
+            return secret
+        with self.store.lock("secret"):
+            if not (secret := self.store.get("secret")):
+                self.store.put("secret", secret := secrets.token_bytes(32))
+        return secret

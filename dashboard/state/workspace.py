@@ -171,8 +171,7 @@ class Workspace:
     def delete(self) -> None:
         """Everything that the server holds for this browser."""
         with self.services.store.lock(self._folder):
-            self.services.jobs.forget(self.owner)
-            self.services.store.delete(self._folder)
+            self.services.store.delete(self._folder)  # which cancels its jobs
             self.services.cache.forget(self.owner)
             self.__dict__.pop("contents", None)
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-import flask
-
-from analytics import InputError
+from analytics import Dataset, InputError
 from analytics.calculator.making import Details, Study
 from analytics.calculator.privacy import RareCategory
 from analytics.calculator.restoring import MAX_PROSE
@@ -14,6 +12,7 @@ from analytics.methods.discriminant import Discriminant
 from analytics.methods.regression.result import Regression
 from analytics.numerics.codings import Numeric
 from analytics.prediction.bootstrap import Progress
+from analytics.result import Result
 from dashboard.calculators.sharing import share_card
 from dashboard.components.blocks import Block, Fields, Note, Panel, Tab
 from dashboard.components.job import job
@@ -58,14 +57,17 @@ def _blocks(view: View, fit: Regression | Discriminant) -> Iterator[Block]:
         yield Note(tr("Choose the other patients' data, and match every column."))
         return
 
-    shelf, owner, token = Shelf(visit.services), visit.workspace.owner, flask.g.token
-    timing: dict[str, Any] = {"horizon": max(details["times"])} if "times" in details else {}
+    shelf, owner = Shelf(visit.services), visit.workspace.owner
+    timings: list[dict[str, Any]] = [{"horizon": t} for t in sorted(details.get("times", ()))] or [
+        {}
+    ]
 
     def work(progress: Progress) -> str:
-        checks: Details = {"validation": fit.validate(progress=progress, **timing)}
-        if other:
-            checks["external"] = population, fit.evaluate(*other, **timing)
-        return shelf.publish(fit.calculator(**details | checks), owner, token)
+        checks = (
+            Details(external=(population, _evaluated(fit, other, timings))) if other else Details()
+        )
+        checks["validation"] = fit.validate(progress=progress, **timings[-1])
+        return shelf.publish(fit.calculator(**details | checks), owner)
 
     # Withdrawing a calculator changes the inputs, so that the same one can be made again.
     withdrawn = [name for name in shelf.made_by(owner) if not shelf.has(name)]
@@ -74,6 +76,20 @@ def _blocks(view: View, fit: Regression | Discriminant) -> Iterator[Block]:
     if name := (yield from job(visit, "publish", tr("Create the link"), inputs, work)):
         title = details["title"] or details["outcome"] or study.outcome_name
         yield Panel(static(share_card(visit, name, title), id="shared"))
+
+
+def _evaluated(
+    fit: Regression | Discriminant,
+    other: tuple[Dataset, dict[str, str]],
+    timings: list[dict[str, Any]],
+) -> Result:
+    """At the latest horizon that the other patients were followed to."""
+    try:
+        return fit.evaluate(*other, **timings[-1])
+    except InputError as error:
+        if error.option != "horizon" or len(timings) == 1:
+            raise
+        return _evaluated(fit, other, timings[:-1])
 
 
 def _described(form: Options, study: Study) -> Details:

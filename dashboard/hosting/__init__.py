@@ -1,0 +1,1 @@
+"""Serving many browsers at once: access, addresses, processes and upkeep."""

@@ -1,0 +1,98 @@
+"""Other processes of this server. Each starts afresh, since a fork would hang in polars."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import psutil
+
+_ROOT = Path(__file__).parents[2]
+
+
+class Child:
+    """A module of ours, running. Messages go both ways as lines of JSON, and None ends them."""
+
+    def __init__(self, module: str, shared_files: tuple[int, ...] = ()) -> None:
+        path = os.pathsep.join(filter(None, [str(_ROOT), os.environ.get("PYTHONPATH")]))
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": path},
+            pass_fds=shared_files,
+        )
+        self.messages = SimpleQueue[Any]()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: Any) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # it has died, which its messages will show
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def give_way(self) -> None:
+        """Lets every other process have the cores first."""
+        with suppress(psutil.Error):
+            psutil.Process(self._process.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+
+    def kill(self) -> None:
+        assert self._process.stdin
+        self._process.kill()
+        with suppress(OSError):
+            self._process.stdin.close()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines, suppress(ValueError):  # a line cut short by a kill
+            for line in lines:
+                self.messages.put(json.loads(line))
+        self.messages.put(None)
+        self._process.wait()
+
+
+class Spares:
+    """Idle children, kept because starting one takes seconds."""
+
+    def __init__(self, module: str) -> None:
+        self._module, self._idle = module, list[Child]()
+        atexit.register(lambda: [child.kill() for child in self._idle])
+
+    def take(self) -> Child:
+        with suppress(IndexError):
+            while True:
+                if (child := self._idle.pop()).is_alive:
+                    return child
+        return Child(self._module)
+
+    def keep(self, child: Child) -> None:
+        self._idle.append(child)
+
+
+def orders() -> SimpleQueue[Any]:
+    """In a child: what its parent sends. The child ends with the parent, however that ends."""
+    received = SimpleQueue[Any]()
+
+    def listen() -> None:
+        with open(sys.stdin.fileno(), "rb", closefd=False) as lines:
+            for line in lines:
+                received.put(json.loads(line))
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    return received
+
+
+def answer(message: Any) -> None:
+    """In a child: a message to its parent."""
+    print(json.dumps(message), flush=True)
