@@ -186,7 +186,7 @@ def main() -> None:
                 report(f"{route} selection, {part}", time, floor, 2)
         for name, patient in CALCULATORS.items() if "/calculators" in routes else ():
             time = calculator_answer(browser, f"{site}/calculators/{name}", patient)
-            report(f"/calculators/{name} answer", time, callback, 1.5)
+            report(f"/calculators/{name} answer", time, callback(), 1.5)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,8 @@ def reply(calculator: Calculator, typed: Mapping[str, str]) -> dict[str, Any]:
         for place, asked in enumerate(calculator.inputs):
             value = _read(asked, typed.get(f"{style}-{place}", "").strip())
             if isinstance(value, str):
-                errors[f"{style}-{place}"] = value
+                whose = "" if style == SCENARIOS[0] else f"{scenario_names()[style]}. "
+                errors[f"{style}-{place}"] = whose + value
             elif value is not None:
                 patient[asked.name] = value
         if len(patient) < len(calculator.inputs):

@@ -17,7 +17,7 @@ def model_card(calculator: Calculator) -> Markup:
     ranges = fitted and calculator.record.family != "linear"
     parts = {
         tr("Who was studied"): tag("p", card.population or tr("The author did not say.")),
-        tr("Outcome"): tag("p", _counted(calculator)),
+        tr("What it predicts"): tag("p", _counted(calculator)),
         tr("How well it does"): list(_bootstrap(calculator)),
         tr("On other patients"): card.external and list(_external(calculator, card.external)),
         tr("The likely range"): fitted

@@ -115,7 +115,7 @@ def standing(bins: Bins, estimates: Sequence[float], is_risk: bool) -> Markup:
 
 def push_bar(share: float) -> Markup:
     """From −1 to 1."""
-    bar = tag("path", d=f"M50 2h{50 * share:.1f}v8H50z", class_="up" if share > 0 else "down")
+    bar = tag("path", d=f"M50 2h{50 * share:.1f}v8H50z", class_="push")
     shapes = bar, line([50, 50], [0, 12], "axis")
     return tag("svg", shapes, viewBox="0 0 100 12", aria_hidden="true")
 

@@ -109,6 +109,12 @@ def test_every_model_page_makes_a_calculator_that_answers(app, client, path):
     assert "Mine" not in stranger.open("/calculators").text
 
 
+def test_other_patients_are_judged_at_the_latest_horizon_that_they_reach(client):
+    link, _ = made(client, "/survival?data=breast_rotterdam&tab=calculator&card.external=true")
+    card = Calculator.from_bytes(client.http.get(f"{link}/model.json").data).card
+    assert (card.horizons[-1], card.external.horizon, card.external.patients) == (3652, 1826, 686)
+
+
 def test_a_link_outlives_its_workspace_until_its_secret_withdraws_it(client, tmp_path):
     link, secret = made(client, "/logistic?tab=calculator")
     shutil.rmtree(tmp_path / "workspaces")
