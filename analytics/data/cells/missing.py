@@ -6,8 +6,8 @@ _MISSING = (
     r"(?i)^(|\.|#?n/?a|n\.a\.|nan|null|<na>|err:5[0-9][0-9]"
     r"|#(div/0|value|valeur|ref|name|nom|num|nombre|null|nul|spill|calc)[!?])$"
 )
-# Among words these can be levels: a dash is a negative test.
-_AMONG_VALUES = ["-", "--", "–", "—", "..", "...", "…"]
+# Among words these can be levels: a dash is a negative test, Na is sodium, and Nan a name.
+_AMONG_VALUES = ["-", "--", "–", "—", "..", "...", "…", "Na", "Nan"]
 _BLANKS = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
 
 
@@ -22,7 +22,7 @@ def unguarded(cells: pl.Series) -> pl.Series:
 
 def is_missing(cells: pl.Series) -> pl.Series:
     """For trimmed cells."""
-    return cells.str.contains(_MISSING)
+    return cells.str.contains(_MISSING) & ~is_placeholder(cells)
 
 
 def is_placeholder(cells: pl.Series) -> pl.Series:

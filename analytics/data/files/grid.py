@@ -1,5 +1,9 @@
 """Cells as they lie in a file, before the table is found among them."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 import polars as pl
 
 from analytics.arrays import Ints
@@ -7,11 +11,29 @@ from analytics.arrays import Ints
 SLACK = 100  # titles and notes allowed past the limit on rows, until they are told from the table
 
 
+class Merge(NamedTuple):
+    column: int
+    first: int
+    last: int
+
+
 class Grid:
     """A sheet's cells, as text. Text files, whose rows are not always lines, refine it."""
 
-    def __init__(self, cells: pl.DataFrame) -> None:
-        self.cells = cells
+    merges: Sequence[Merge] = ()
+
+    def __init__(self, cells: pl.DataFrame, merges: Sequence[Merge] = ()) -> None:
+        self.cells, self.merges = cells, merges
+
+    def fill_merges(self, header: int) -> None:
+        """Below the header, give a merged cell's value to each row that it covers."""
+        sources: dict[int, Ints] = {}
+        for column, first, last in self.merges:
+            if header < first < self.cells.height and 0 <= column < self.cells.width:
+                if column not in sources:
+                    sources[column] = np.arange(self.cells.height)
+                sources[column][first : last + 1] = first
+        self.cells = self.cells.with_columns(self.cells[:, c].gather(s) for c, s in sources.items())
 
     def line(self, row: int) -> int:
         """The number by which the user knows this row."""

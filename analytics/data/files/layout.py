@@ -24,6 +24,7 @@ def find_table(grid: Grid, options: Options, reading: Reading) -> tuple[Header, 
     header = top.header()
     reading.header_row = grid.line(header.row) if header.row >= 0 else 0
     rows = rows[rows > header.last]
+    grid.fill_merges(header.last)
     if len(rows) and not options.keep_all_rows:
         rows = without_extras(top, header, rows)
     if not len(rows):

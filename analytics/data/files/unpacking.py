@@ -17,7 +17,17 @@ from analytics.messages import InputError
 
 Extent = tuple[int, int]  # rows and columns
 
-_DAMAGE = zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, RuntimeError, ValueError
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    LookupError,
+    SyntaxError,
+)
 _CELL_BYTES = 32  # what the parser keeps for each cell of the rectangle
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>')
 _ODS_ROWS = re.compile(rb"[^>]*rows-repeated=.([0-9]{1,18})")
@@ -37,7 +47,7 @@ def check_unpacking(content: bytes, limits: Limits) -> None:
             _check_size(cells * _CELL_BYTES, limits)
     except InputError:
         raise
-    except _DAMAGE:
+    except DAMAGE:
         raise damaged_file() from None
 
 
@@ -66,11 +76,14 @@ def _xlsx(part: IO[bytes]) -> Extent:
         text = text[-200:] + block
         if found := _XLSX_CELL.findall(text):
             letters, numbers = map(set, zip(*found, strict=True))
-            rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column, letters))
+            rows, columns = (
+                max(rows, *map(int, numbers)),
+                max(columns, *map(column_number, letters)),
+            )
     return rows, columns
 
 
-def _column(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
@@ -94,8 +107,8 @@ def _ods(xml: bytes, limits: Limits) -> Iterator[Extent]:
     _check_size(size, limits)
 
 
-def _xls(content: bytes) -> Iterator[Extent]:
-    """Each record starts with its kind and its length, and a cell's with its row and column."""
+def xls_records(content: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """Each record's position, kind and body."""
     import olefile
 
     with olefile.OleFileIO(io.BytesIO(content)) as file:
@@ -105,19 +118,25 @@ def _xls(content: bytes) -> Iterator[Extent]:
         if name is None:
             raise not_a_table()
         records = file.openstream(name).read()
-    at = rows = columns = 0
+    at = 0
     while at + 4 <= len(records):
         kind, length = struct.unpack_from("<HH", records, at)
+        yield at, kind, records[at + 4 : at + 4 + length]
+        at += 4 + length
+
+
+def _xls(content: bytes) -> Iterator[Extent]:
+    rows = columns = 0
+    for _, kind, body in xls_records(content):
         if kind in _XLS_CELLS:
-            row, column = struct.unpack_from("<HH", records, at + 4)
-            count = length // 6 - 1 if kind == _XLS_NUMBERS else 1
+            row, column = struct.unpack_from("<HH", body)
+            count = len(body) // 6 - 1 if kind == _XLS_NUMBERS else 1
             rows, columns = max(rows, row + 1), max(columns, column + count)
         elif kind == _XLS_PASSWORD:
             raise _encrypted()
         elif kind == _XLS_END:
             yield rows, columns
             rows = columns = 0
-        at += 4 + length
 
 
 def _check_size(size: int, limits: Limits) -> None:

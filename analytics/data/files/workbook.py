@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from analytics.data.files.grid import SLACK, Grid
-from analytics.data.files.unpacking import check_unpacking
+from analytics.data.files.merged import merged_down
+from analytics.data.files.unpacking import DAMAGE, check_unpacking
 from analytics.data.source import (
     PREVIEW_CHARACTERS,
     PREVIEW_COLUMNS,
@@ -37,14 +38,18 @@ def read_workbook(content: bytes, options: Options, limits: Limits, reading: Rea
         reading.sheet = sheet.name
         limits.check_shape(sheet.height - SLACK, sheet.width)
         cells = _exact(sheet.to_polars(), _load(book, sheet.name, "float").to_polars())
-    except fastexcel.FastExcelError:
+        merges = merged_down(content, book.sheet_names.index(sheet.name))
+    except InputError:
+        raise
+    except (fastexcel.FastExcelError, *DAMAGE):
         raise damaged_file() from None
     cells = pl.DataFrame([_clock_times(column) for column in cells])
     reading.preview = tuple(
         tuple((cell or "")[:PREVIEW_CHARACTERS] for cell in row[:PREVIEW_COLUMNS])
         for row in cells.head(PREVIEW_ROWS).rows()
     )
-    return Grid(cells)
+    skipped = sheet.selected_columns[0].absolute_index if sheet.width else 0  # empty columns
+    return Grid(cells, [merge._replace(column=merge.column - skipped) for merge in merges])
 
 
 def _load(book: Any, name: str, dtype: str = "string") -> Any:

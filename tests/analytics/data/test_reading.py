@@ -275,3 +275,8 @@ def test_the_encoding_is_that_of_the_whole_file():
 def test_a_name_like_a_pattern_works_in_a_model():
     data = read("y,^a$,*\n1,u,1\n2,v,3\n4,u,2\n3,v,7\n9,,5\n7,v,4\n")
     assert analytics.linear(data, outcome="y", predictors=["^a$", "*"]).stats["n"] == 5
+
+
+def test_na_is_sodium_among_words_and_missing_among_numbers():
+    frame = analytics.read(b"ion,level\nNa,140\nK,Na\nNA,4.1\nNa,138\n").frame
+    assert frame.rows() == [("Na", 140), ("K", None), (None, 4.1), ("Na", 138)]

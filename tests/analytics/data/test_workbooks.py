@@ -63,3 +63,10 @@ def test_repeats_count_towards_the_limits(rows, columns, letters):
     limits = analytics.Limits(rows=50, columns=50, unpacked_bytes=10**6)
     with pytest.raises(analytics.InputError, match="limit"):
         analytics.read(file.getvalue(), limits=limits)
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_cell_merged_down_holds_for_each_of_its_rows(kind):
+    frame = analytics.read(FOLDER / f"merged.{kind}").frame
+    assert frame["arm"].to_list() == ["drug", "drug", "drug", None, "placebo", "placebo"]
+    assert frame["dose"].to_list() == [5, 5, 10, 10, None, 0]
