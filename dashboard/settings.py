@@ -1,5 +1,6 @@
 """How one server is set up. Each setting is declared once, for its flag and its variable."""
 
+# ruff: noqa: RUF009 (`_setting` returns a field)
 import ipaddress
 import json
 import re
@@ -91,7 +92,7 @@ class Settings:
     keep_days: int | None = _setting(
         None, whole_number, "days that an unused workspace lasts: for ever (0), or 30 when hosted"
     )
-    limits: Limits = _setting(Limits(), size_limit, "the largest file: 100", "upload_mb")  # noqa: RUF009
+    limits: Limits = _setting(Limits(), size_limit, "the largest file: 100", "upload_mb")
     workspace_mb: int | None = _setting(
         None, whole_number, "storage for one workspace: no limit (0), or 300 when hosted"
     )

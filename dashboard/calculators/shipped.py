@@ -8,6 +8,7 @@ from analytics import EXAMPLES
 from analytics.calculator.calculator import Calculator
 from analytics.language import Text, language, tr
 from dashboard.state.calculators import Shelf
+from dashboard.state.handouts import models
 
 
 @dataclass(frozen=True)
@@ -91,11 +92,11 @@ SHIPPED = {
 
 
 def find(shelf: Shelf, name: str) -> Calculator | None:
-    """A teaching calculator in the reader's language, or a shared one."""
+    """A teaching calculator in the reader's language, a shared one, or the teacher's."""
     if shipped := SHIPPED.get(name):
         key = "calculator", name, language()
         return shelf.services.cache.get(None, key, lambda: shipped.make(str(shipped.title)), _size)
-    return shelf.get(name)
+    return shelf.get(name) or models(shelf.services).get(name)
 
 
 def _size(calculator: Calculator) -> int:

@@ -6,7 +6,6 @@ from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from analytics import EXAMPLES
 from analytics.calculator.calculator import Calculator
 from analytics.calculator.file import MAX_BYTES
 from analytics.calculator.scoring import matching_column
@@ -20,6 +19,7 @@ from dashboard.components.markup import static, tag
 from dashboard.components.options import Options
 from dashboard.components.render import Renderer
 from dashboard.state.calculators import Shelf
+from dashboard.state.handouts import models
 from dashboard.visit import Page, Visit
 
 
@@ -30,23 +30,34 @@ def draw(visit: Visit) -> Component:
         for name in reversed(shelf.made_by(visit.workspace.owner))
         if (calculator := shelf.get(name))
     }
+    handed = {name: one.card.title for name, one in models(visit.services).items()}
     purpose = tr("Type a patient's values, and read the risk and how far to trust it.")
     heading = static(tag("h1", PAGE.title), tag("p", purpose), class_="heading", id="heading")
     scoring = html.Div(
         [
             static(tag("h2", tr("Score a file")), id="scoring-title"),
-            Renderer(visit).stack(_scoring(visit, shelf, own), "scoring"),
+            Renderer(visit).stack(_scoring(visit, shelf, own | handed), "scoring"),
         ],
         id="scoring-card",
         className="card stack",
     )
     lists = [
-        static(_examples(), id="examples", class_="stack"),
+        static(_handed_out(handed), _examples(), id="examples", class_="stack"),
         static(_own(visit, own), id="own", class_="stack"),
     ]
     # A link to score a file should land on that.
     parts = [scoring, *lists] if visit.first("calculator") else [*lists, scoring]
     return html.Div([heading, *parts], className="home calculators")
+
+
+def _handed_out(titles: dict[str, str]) -> Iterator[Markup]:
+    if titles:
+        yield tag("h2", tr("For this class"))
+        tiles = (
+            tag("div", tag("h3", title), tag("div", links(name), class_="links"), class_="card")
+            for name, title in titles.items()
+        )
+        yield tag("div", tiles, class_="tiles")
 
 
 def _examples() -> Iterator[Markup]:
@@ -92,8 +103,7 @@ def _scoring(visit: Visit, shelf: Shelf, own: dict[str, str]) -> Iterator[Block]
 
 def _patients(visit: Visit, form: Form, calculator: Calculator, route: str) -> Iterator[Block]:
     workspace = visit.workspace
-    offered = {key: entry.title for key, entry in workspace.contents.entries.items()}
-    offered |= {name: str(example.title) for name, example in EXAMPLES.items()}
+    offered = workspace.titles()
     key = form.choice("data", tr("Patients"), offered, empty=tr("From a file"), strict=False)
     yield Fields(form)
     if key is None:

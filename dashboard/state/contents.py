@@ -11,10 +11,24 @@ from hashlib import sha256
 from typing import Any
 
 from analytics import EXAMPLES
+from analytics.data.steps import Step, step_from_json
 from analytics.language import language, tr
 from analytics.lazy import lazy
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_BULKY = 4000  # characters
+
+
+class BulkyStep(dict[str, Any]):
+    """One that holds a value for each row. It is stored apart, since few requests need it."""
+
+    @lazy
+    def name(self) -> str:
+        return f"{digest(json.dumps(self).encode())}.step"
+
+    @lazy
+    def step(self) -> Step:
+        return step_from_json(dict(self))
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,16 @@ class Entry:
     upload: str | None = None  # the digest of the file's bytes; None for an example
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `analytics.read`
     steps: list[dict[str, Any]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        for place, step in enumerate(self.steps):
+            if not isinstance(step, BulkyStep) and len(json.dumps(step)) > _BULKY:
+                self.steps[place] = BulkyStep(step)
+
+    def to_json(self) -> dict[str, Any]:
+        """A bulky step stands as the name of its file."""
+        steps = [step.name if isinstance(step, BulkyStep) else step for step in self.steps]
+        return {"name": self.name, "upload": self.upload, "reading": self.reading, "steps": steps}
 
     @property
     def title(self) -> str:
@@ -34,9 +58,7 @@ class Entry:
     @lazy
     def version(self) -> str:
         """Changes whenever the data do. Labels that Covaria gives follow the language."""
-        return digest(
-            json.dumps([self.name, self.upload, self.reading, self.steps, language()]).encode()
-        )
+        return digest(json.dumps([self.to_json(), language()]).encode())
 
 
 @dataclass
@@ -45,6 +67,14 @@ class Contents:
     active: str | None = None  # the key of the data that pages open on
     selections: dict[str, str] = field(default_factory=dict)  # packed source rows, by key
     colours: dict[str, str] = field(default_factory=dict)  # the column that colours charts, by key
+
+    def to_json(self) -> dict[str, Any]:
+        entries = {key: entry.to_json() for key, entry in self.entries.items()}
+        return {"version": FORMAT_VERSION, **vars(self), "entries": entries}
+
+    def bulky_steps(self) -> dict[str, BulkyStep]:
+        steps = (step for entry in self.entries.values() for step in entry.steps)
+        return {step.name: step for step in steps if isinstance(step, BulkyStep)}
 
     def add(self, entry: Entry) -> str:
         """Under a new key. A file's name is numbered if another has it."""

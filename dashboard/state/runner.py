@@ -65,7 +65,7 @@ class Runner:
                     time.sleep(1)
 
     def _outcome(self, ticket: str, job: Job) -> dict[str, Any]:
-        limit = self._settings.job_seconds
+        limit: float = self._settings.job_seconds
         with ExitStack() as held:
             with self._short.joined(ticket):
                 child = self._start(self._short, ticket, job, held)
@@ -76,7 +76,7 @@ class Runner:
             if limit > SHORT:
                 held.enter_context(self._long.joined(ticket))
                 if self._long.admits(ticket):
-                    limit -= SHORT  # type: ignore[assignment]
+                    limit -= SHORT
                 else:
                     child.kill()
                     child = self._start(self._long, ticket, job, held)

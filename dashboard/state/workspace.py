@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -15,7 +15,8 @@ from analytics.data.reading import Attempt, try_reading
 from analytics.data.steps import Step, StepError, pack_rows, prepare, step_from_json, unpack_rows
 from analytics.lazy import lazy
 from dashboard.settings import GivenFile
-from dashboard.state.contents import FORMAT_VERSION, Contents, Entry, digest
+from dashboard.state.contents import FORMAT_VERSION, BulkyStep, Contents, Entry, digest
+from dashboard.state.handouts import Handout, data_sets
 from dashboard.state.services import Services
 
 
@@ -26,12 +27,15 @@ class Source:
     key: str
     entry: Entry
     data: Dataset
-    owner: str | None  # None for an example, whose results every browser may share
+    owner: str | None  # None for an example or a handout, whose results every browser may share
     version: str  # changes whenever `data` does
 
     @property
     def filters(self) -> list[Step]:
-        return [step for step in map(step_from_json, self.entry.steps) if step.is_filter]
+        steps = (
+            s.step if isinstance(s, BulkyStep) else step_from_json(s) for s in self.entry.steps
+        )
+        return [step for step in steps if step.is_filter]
 
 
 class Workspace:
@@ -44,8 +48,21 @@ class Workspace:
         stored = json.loads(self.services.store.get(f"{self._folder}/contents.json") or "{}")
         if stored.pop("version", FORMAT_VERSION) > FORMAT_VERSION:
             raise InputError("Your data were saved by a later Covaria. Upgrade it to open them.")
-        entries = {key: Entry(**entry) for key, entry in stored.pop("entries", {}).items()}
+        entries = {
+            key: Entry(**entry | {"steps": [self._step(step) for step in entry.get("steps", [])]})
+            for key, entry in stored.pop("entries", {}).items()
+        }
         return Contents(entries, **stored)
+
+    @lazy
+    def handouts(self) -> dict[str, Handout]:
+        return data_sets(self.services)
+
+    def titles(self) -> dict[str, str]:
+        """Of every data set on offer, by key."""
+        own = {key: entry.title for key, entry in self.contents.entries.items()}
+        handed = {key: handout.entry.title for key, handout in self.handouts.items()}
+        return own | handed | {name: str(example.title) for name, example in EXAMPLES.items()}
 
     @contextmanager
     def changing(self) -> Iterator[Contents]:
@@ -54,14 +71,21 @@ class Workspace:
         with store.lock(self._folder):
             self.__dict__.pop("contents", None)
             try:
+                before = self.contents.bulky_steps()
                 yield self.contents
-                stored = {"version": FORMAT_VERSION, **asdict(self.contents)}
-                store.put(f"{self._folder}/contents.json", json.dumps(stored).encode())
+                after = self.contents.bulky_steps()
+                for name, step in after.items():
+                    if f"{self._folder}/{name}" not in store.sizes(self._folder):
+                        store.put(f"{self._folder}/{name}", json.dumps(step).encode())
+                stored = json.dumps(self.contents.to_json()).encode()
+                store.put(f"{self._folder}/contents.json", stored)
+                for name in before.keys() - after.keys():
+                    store.delete(f"{self._folder}/{name}")
             finally:
                 self.__dict__.pop("contents", None)
 
     def has(self, key: str | None) -> bool:
-        return key in EXAMPLES or key in self.contents.entries
+        return key in EXAMPLES or key in self.contents.entries or key in self.handouts
 
     def entry(self, key: str) -> Entry:
         if not self.has(key):
@@ -69,11 +93,13 @@ class Workspace:
                 "These data aren't in this browser's workspace. Choose others, or open the file.",
                 option="data",
             )
+        if key in self.handouts:
+            return self.handouts[key].entry
         return self.contents.entries.get(key) or Entry(key)
 
     def open(self, key: str) -> Source:
         entry = self.entry(key)
-        owner = None if key in EXAMPLES else self.owner
+        owner = self.owner if key in self.contents.entries else None
         return Source(key, entry, self._data(entry, owner), owner, entry.version)
 
     def unprepared(self, source: Source) -> Dataset:
@@ -82,7 +108,8 @@ class Workspace:
 
     def activate(self, key: str) -> None:
         if key != self.contents.active and self.has(key):
-            with self.changing() as contents:
+            # A full store must not close the pages from which room is made.
+            with suppress(InputError), self.changing() as contents:
                 contents.active = key
 
     def add_upload(self, name: str, content: bytes) -> str:
@@ -112,28 +139,32 @@ class Workspace:
 
     def attempt(self, entry: Entry) -> Attempt:
         """How an upload reads, before any step."""
-        return self._attempt(
-            entry, lambda: self._read(entry, self.services.store.get(self._file(entry)))
-        )
+        return self._attempt(entry, lambda: self._read(entry, self.content(entry)))
+
+    def content(self, entry: Entry) -> bytes | None:
+        """An upload's bytes."""
+        handout = self._handout(entry)
+        return handout.content if handout else self.services.store.get(self._file(entry))
 
     def read_again(self, key: str, reading: dict[str, Any]) -> str:
         """Steps may not fit other rows and columns, so an entry with steps stays beside the new."""
         with self.changing() as contents:
             entry = self.entry(key)
             fresh = replace(entry, reading=reading, steps=[])
-            if entry.steps:
-                return contents.add(fresh)
+            if entry.steps or key not in contents.entries:
+                return self._copy(contents, key, fresh)
             contents.entries[key] = fresh
             contents.selections.pop(key, None)
         return key
 
     def apply(self, key: str, step: Step) -> str:
-        """Add a step, if it suits the data. An example is copied first, so the key may be new."""
+        """Add a step, if it suits the data. Shared data are copied first, so the key may be new."""
         self._after(key, step)  # the slow part, before others are made to wait
         with self.changing() as contents:
             entry = self._after(key, step)
-            own = contents.add(entry) if key in EXAMPLES else key
-            contents.entries[own], contents.active = entry, own
+            own = key if key in contents.entries else self._copy(contents, key, entry)
+            contents.entries[own] = replace(entry, name=contents.entries[own].name)
+            contents.active = own
             for by_key in (contents.selections, contents.colours):
                 if key in by_key:
                     by_key[own] = by_key.pop(key)
@@ -186,6 +217,26 @@ class Workspace:
             every = np.concatenate([self.selection(source), rows]) if adds else rows
             contents.selections[source.key] = pack_rows(every)
 
+    def _copy(self, contents: Contents, key: str, entry: Entry) -> str:
+        """A handout's bytes come too, as the teacher may change the file."""
+        if handout := self.handouts.get(key):
+            self.services.store.put(self._file(entry), handout.content)
+        return contents.add(entry)
+
+    def _handout(self, entry: Entry) -> Handout | None:
+        return next((one for one in self.handouts.values() if one.entry == entry), None)
+
+    def _step(self, stored: str | dict[str, Any]) -> dict[str, Any]:
+        if isinstance(stored, dict):
+            return stored
+
+        def load() -> BulkyStep:
+            if not (content := self.services.store.get(f"{self._folder}/{stored}")):
+                raise InputError("Your data have just changed in another tab. Reload the page.")
+            return BulkyStep(json.loads(content))
+
+        return self.services.cache.get(self.owner, stored, load, lambda step: 2 * len(str(step)))
+
     def _file(self, entry: Entry) -> str:
         return f"{self._folder}/{entry.upload}.upload"
 
@@ -194,7 +245,7 @@ class Workspace:
 
     def _attempt(self, entry: Entry, read: Callable[[], Attempt]) -> Attempt:
         return self.services.cache.get(
-            self.owner,
+            None if self._handout(entry) else self.owner,
             (entry.upload, json.dumps(entry.reading)),
             read,
             lambda attempt: _size(attempt.data) if attempt.data else 0,

@@ -219,5 +219,5 @@ def test_removing_and_deleting_leave_no_file(app, client, tmp_path):
     assert press(client, "/data", f"remove:{second}").address == f"/data?data={first}"
     assert len(list(tmp_path.rglob("*.upload"))) == 2
     assert "trial.csv" not in press(client, "/data", "delete").text
-    assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 2  # the other's
+    assert len(list(tmp_path.glob("workspaces/*/*"))) == 2  # the other's
     assert saved(other, kept).height == 12

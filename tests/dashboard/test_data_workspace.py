@@ -39,7 +39,7 @@ def test_a_version_1_workspace_opens(workspace, tmp_path):
 
 
 def test_a_later_version_is_refused_and_left_alone(workspace):
-    stored = json.dumps({"version": 2}).encode()
+    stored = json.dumps({"version": 99}).encode()
     workspace.services.store.put("workspaces/owner/contents.json", stored)
     with pytest.raises(InputError, match="later Covaria"):
         workspace.add_upload("a.csv", CLEAN)

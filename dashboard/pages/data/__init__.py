@@ -31,7 +31,7 @@ from dashboard.visit import Page, Visit, address
 def draw(visit: Visit) -> Component:
     wants_examples = visit.first("show") == "examples"
     key = None if wants_examples else visit.first("data") or visit.workspace.contents.active
-    results = _shown(visit, key) if key else [library.examples()]
+    results = _shown(visit, key) if key else [library.examples(visit)]
     purpose = tr("Open a file, check how it was read, and prepare its variables.")
     return html.Div(
         [
@@ -49,7 +49,10 @@ def _shown(visit: Visit, key: str) -> list[Component]:
     try:
         entry = workspace.entry(key)
     except InputError as error:
-        return [Renderer(visit).stack([Note(str(error), "warning")], "unknown"), library.examples()]
+        return [
+            Renderer(visit).stack([Note(str(error), "warning")], "unknown"),
+            library.examples(visit),
+        ]
     # What was typed for other data, or for a step that has now been made, is cleared.
     if visit.private.get("of", [entry.version]) != [entry.version]:
         visit.private = {}

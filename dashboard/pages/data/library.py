@@ -8,7 +8,8 @@ from analytics.data.source import megabytes, too_large
 from analytics.language import tr
 from dashboard.components.markup import Element, static, tag
 from dashboard.pages.data.actions import button
-from dashboard.server import is_loopback
+from dashboard.settings import Settings
+from dashboard.state.calculators import Shelf
 from dashboard.state.contents import Entry
 from dashboard.state.workspace import Source
 from dashboard.transfers import DOWNLOAD, UPLOAD
@@ -30,7 +31,11 @@ def panel(visit: Visit, current: str | None) -> list[Component]:
     ]
 
 
-def examples() -> Component:
+def examples(visit: Visit) -> Component:
+    handed = [
+        tag("a", tag("h3", handout.entry.title), href=address("/data", data=key), class_="card")
+        for key, handout in visit.workspace.handouts.items()
+    ]
     tiles = (
         tag(
             "a",
@@ -43,7 +48,13 @@ def examples() -> Component:
         for name, example in EXAMPLES.items()
     )
     title = tag("h2", tr("Or start with an example"))
-    return static(title, tag("div", tiles, class_="tiles"), id="examples", class_="stack")
+    return static(
+        handed and (tag("h2", tr("For this class")), tag("div", handed, class_="tiles")),
+        title,
+        tag("div", tiles, class_="tiles"),
+        id="examples",
+        class_="stack",
+    )
 
 
 def summary(source: Source) -> Component:
@@ -113,22 +124,47 @@ def _listed(visit: Visit, key: str, entry: Entry, is_current: bool) -> Markup:
 
 
 def _storage(visit: Visit) -> Component:
+    shelf = Shelf(visit.services)
+    shared = [name for name in shelf.made_by(visit.workspace.owner) if shelf.has(name)]
+
     def delete() -> None:
         visit.workspace.delete()
         visit.go("/data")
         visit.say(tr("Your data were deleted."))
 
-    settings = visit.services.settings
-    where = tr("Your files are kept on the server, for this browser only, until you delete them.")
-    if is_loopback(settings.host):
+    def withdraw_too() -> None:
+        for name in shared:
+            shelf.withdraw(name)
+        delete()
+
+    question = tr("Delete all your files, steps and results from Covaria? This cannot be undone.")
+    staying = tr("Your shared calculators stay, and only their secret links can withdraw them.")
+    going = tr("The links to your calculators will stop working for everyone.")
+    both = tr(
+        "Delete my data, and withdraw {count} {count:calculator|calculators}", count=len(shared)
+    )
+    alone = f"{question} {staying}" if shared else question
+    return static(
+        tag("p", _where(visit.services.settings), class_="hint"),
+        button(visit, "delete", tr("Delete my data"), delete, data_confirm=alone),
+        shared
+        and button(visit, "withdraw", both, withdraw_too, data_confirm=f"{question} {going}"),
+        id="storage",
+        class_="storage",
+    )
+
+
+def _where(settings: Settings) -> str:
+    if settings.is_hosted:
+        where = tr(
+            "Your files are kept on the server, for this browser only, until you delete them."
+        )
+    else:
         where = tr(
             "Your files stay on this computer, in {folder}, until you delete them.",
             folder=str(settings.folder),
         )
-    question = tr("Delete all your files, steps and results from Covaria? This cannot be undone.")
-    return static(
-        tag("p", where, class_="hint"),
-        button(visit, "delete", tr("Delete my data"), delete, data_confirm=question),
-        id="storage",
-        class_="storage",
-    )
+    if not settings.keep_days:
+        return where
+    expiry = tr("They are deleted after {days} {days:day|days} unused.", days=settings.keep_days)
+    return f"{where} {expiry}"
