@@ -32,6 +32,11 @@ class Shelf:
         """Oldest first, with those since withdrawn."""
         return json.loads(self.services.store.get(_list_key(owner)) or "[]")
 
+    def withdrawn(self, owner: str) -> list[str]:
+        # One that is being published is in the list a moment before it exists.
+        with self.services.store.lock(_list_key(owner)):
+            return [name for name in self.made_by(owner) if not self.has(name)]
+
     def publish(self, calculator: Calculator, owner: str) -> str:
         """Returns the calculator's unguessable name."""
         store, name, content = self.services.store, secrets.token_hex(16), calculator.to_bytes()

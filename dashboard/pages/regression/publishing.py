@@ -58,19 +58,18 @@ def _blocks(view: View, fit: Regression | Discriminant) -> Iterator[Block]:
         return
 
     shelf, owner = Shelf(visit.services), visit.workspace.owner
-    timings: list[dict[str, Any]] = [{"horizon": t} for t in sorted(details.get("times", ()))] or [
-        {}
-    ]
+    horizons = sorted(details.get("times", ()))
+    timings: list[dict[str, Any]] = [{"horizon": time} for time in horizons] or [{}]
 
     def work(progress: Progress) -> str:
-        checks = (
-            Details(external=(population, _evaluated(fit, other, timings))) if other else Details()
-        )
+        checks: Details = {}
+        if other:
+            checks["external"] = population, _evaluated(fit, other, timings)
         checks["validation"] = fit.validate(progress=progress, **timings[-1])
         return shelf.publish(fit.calculator(**details | checks), owner)
 
     # Withdrawing a calculator changes the inputs, so that the same one can be made again.
-    withdrawn = [name for name in shelf.made_by(owner) if not shelf.has(name)]
+    withdrawn = shelf.withdrawn(owner)
     model = view.source.version, visit.path, sorted(view.keywords.items())
     inputs = model, details, other and (visit.first("other"), other[1], population), withdrawn
     if name := (yield from job(visit, "publish", tr("Create the link"), inputs, work)):
