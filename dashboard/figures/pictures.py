@@ -23,6 +23,11 @@ FEATURES = (
 )
 
 
+def svg(drawing: Markup, shade: str) -> Markup:
+    frame = Markup('<svg viewBox="-50 -50 100 100" style="color:{}" aria-hidden="true">{}</svg>')
+    return frame.format(shade, drawing)
+
+
 def star(values: Floats, numbered: bool = False) -> Markup:
     """Rays go clockwise from the top."""
     ways = _directions(np.arange(len(values)) * 2 * np.pi / len(values))

@@ -4,6 +4,7 @@ from analytics.language import Text, tr
 from dashboard.components.shell import apology
 from dashboard.pages import (
     calculators,
+    course,
     data,
     discriminant,
     explore,
@@ -27,7 +28,7 @@ ANALYSES = {
     discriminant.ANALYSIS: Text("Discriminant"),
 }
 NAVIGATION = {data.PAGE: data.PAGE.title} | {one.page: name for one, name in ANALYSES.items()}
-NAVIGATION[calculators.PAGE] = calculators.PAGE.title
+NAVIGATION |= {page: page.title for page in (calculators.PAGE, course.PAGE)}
 PAGES = {page.path: page for page in (home.page(list(ANALYSES)), *NAVIGATION)}
 _NOT_FOUND = Page("", Text("Not found"), lambda _: apology(tr("There is no page at this address.")))
 

@@ -22,9 +22,9 @@ _DOORS = [
     ),
     (
         Text("For teachers"),
-        Text("Every method opens on a worked example, and a link gives your class the same view."),
-        Text("Start with an example"),
-        "/explore?data=iris",
+        Text("Twelve lessons to teach by moving sliders. A link gives your class the same view."),
+        Text("Open the course"),
+        "/course",
     ),
 ]
 

@@ -92,7 +92,7 @@ def _gallery(view: View, fit: Profiles, places: Ints, title: str, draw: Draw, co
     buttons = (
         tag(
             "button",
-            _svg(draw(values[i], False), shades[i]),
+            pictures.svg(draw(values[i], False), shades[i]),
             name,
             data_action=action,
             data_argument=rows[i],
@@ -101,7 +101,7 @@ def _gallery(view: View, fit: Profiles, places: Ints, title: str, draw: Draw, co
         for i, name in enumerate(patients.names(rows))
     )
     key = draw is not pictures.face and tag(
-        "div", _svg(draw(np.ones(count), True), "var(--muted)"), tr("Key")
+        "div", pictures.svg(draw(np.ones(count), True), "var(--muted)"), tr("Key")
     )
     legend = (
         tag("span", tag("i", style=f"background:{shade}"), name)
@@ -117,12 +117,6 @@ def _gallery(view: View, fit: Profiles, places: Ints, title: str, draw: Draw, co
         class_="card",
     )
     return Panel(card)
-
-
-def _svg(drawing: Markup, shade: str) -> Markup:
-    return tag(
-        "svg", drawing, viewBox="-50 -50 100 100", style=f"color:{shade}", aria_hidden="true"
-    )
 
 
 def _key(view: View, variables: pl.DataFrame, kind: str) -> Table:

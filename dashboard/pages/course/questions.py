@@ -1,0 +1,44 @@
+"""A question: its numbers come from a seed in the address, and the answer typed stays out of it."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.language import tr
+from analytics.teaching.exercises import Question, draw
+from dashboard.components.markup import static, tag
+from dashboard.pages.course.controls import Controls
+from dashboard.pages.course.typesetting import typeset
+from dashboard.visit import Visit
+
+
+def question_card(visit: Visit, question: Question, wording: str, solution: str) -> Component:
+    name = question.__name__
+    option, field = f"question.{name}", f"answer.{name}"
+    given = visit.first(option) or ""
+    seed = int(given) if given.isdecimal() and len(given) < 10 else 1
+    exercise, form = draw(question, seed), Controls(visit, private=True)
+
+    def redraw() -> None:
+        fresh = (
+            s for s in range(seed + 1, seed + 50) if draw(question, s).answer != exercise.answer
+        )
+        visit.query[option] = [str(next(fresh, seed + 1))]
+        visit.private.pop(field, None)
+
+    typed = form.number(field, tr("Your answer"))
+    form.button(f"redraw:{name}", tr("New numbers"), redraw)
+    is_right, verdict = typed is not None and exercise.accepts(typed), None
+    if is_right:
+        verdict = tag("p", tr("That's right."), class_="verdict right")
+    elif typed is not None:
+        verdict = tag("p", tr("Not yet. Try again, or open the solution."), class_="verdict")
+    explained = tag(
+        "details", tag("summary", tr("Solution")), typeset(solution, exercise.values), open=is_right
+    )
+    parts = [
+        static(typeset(wording, exercise.values), id=f"{option}:wording", class_="prose"),
+        html.Div([declared.draw() for declared in form.fields], className="reply"),
+        html.Div(static(verdict, id=f"{option}:verdict"), role="status"),
+        static(explained, id=f"{option}:solution", class_="prose"),
+    ]
+    return html.Div(parts, id=option, className="card question")

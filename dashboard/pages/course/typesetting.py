@@ -1,0 +1,55 @@
+"""Markdown with LaTeX as HTML with MathML, which a browser typesets by itself."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from analytics.language import language
+
+
+def typeset(markdown: str, values: Mapping[str, Any] | None = None) -> Markup:
+    """In a formula, `@name` stands for one of `values`: a number or a matrix."""
+    if values:
+        markdown = re.sub(r"@([a-z]\w*)", lambda found: latex(values[found[1]]), markdown)
+    return _html(markdown, language())
+
+
+def latex(value: Any) -> str:
+    if np.ndim(value) == 2:
+        rows = (" & ".join(map(latex, row)) for row in value)
+        return r"\begin{matrix}" + r" \\ ".join(rows) + r"\end{matrix}"
+    if value.imag:
+        return (
+            f"{latex(round(value.real, 12))} {'+-'[int(value.imag < 0)]} {latex(abs(value.imag))}i"
+        )
+    real = float(value.real) + 0.0
+    digits = max(4, len(f"{abs(real):.0f}"))
+    if real and not 1e-5 <= abs(real) < 1e9:
+        mantissa, exponent = f"{real:.3e}".split("e")
+        return rf"{float(mantissa):g} \times 10^{{{int(exponent)}}}"
+    return np.format_float_positional(real, digits, fractional=False, trim="-")
+
+
+def _mathml(formula: str, options: dict[str, Any]) -> str:
+    # `\\` and `&` only occur in matrices, whose brackets course.css draws: not all fonts stretch.
+    mathml = convert(formula, display="block" if options["display_mode"] else "inline")
+    # A bar or a hat is an accent, which sits close to its letter.
+    mathml = mathml.replace("<mover>", '<mover accent="true">')
+    return re.sub(r"(<mn>\d+)\.", r"\1,", mathml) if language() == "fr" else mathml
+
+
+_MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml, allow_labels=False)
+
+
+@lru_cache(maxsize=1024)
+def _html(markdown: str, code: str) -> Markup:
+    if code == "fr":  # so that authors can type ordinary spaces
+        markdown = re.sub(r"(?<=[«§]) | (?=[:;?!»%])", "\xa0", markdown)
+    return Markup(_MARKDOWN.render(markdown))
