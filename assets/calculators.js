@@ -7,11 +7,11 @@ document.addEventListener("change", async ({ target: picker }) => {
   try {
     if (file.size > limit) return covaria.say(tooLarge, true);
     const type = "application/octet-stream";
-    const response = await fetch(send, { method: "POST", headers: { "Content-Type": type }, body: file });
+    const response = await fetch(covaria.url(send), { method: "POST", headers: { "Content-Type": type }, body: file });
     if (response.headers.get("Content-Type") === type) return covaria.save(await response.blob(), "scores.csv");
     const { problem, opens } = await response.json();
     if (problem) covaria.say(problem, true);
-    else location.assign(opens);
+    else location.assign(covaria.url(opens));
   } catch {
     covaria.say(document.getElementById("offline").textContent, true);
   } finally {

@@ -6,7 +6,7 @@
   let loading;
   const library = (folder) =>
     (loading ??= new Promise((onload) => {
-      document.head.append(Object.assign(document.createElement("script"), { src: `${folder}/dash_ag_grid.min.js`, onload }));
+      document.head.append(Object.assign(document.createElement("script"), { src: covaria.url(`${folder}/dash_ag_grid.min.js`), onload }));
     }));
 
   const filterOf = (options) => ({ filterOptions: [...options, "blank", "notBlank"], maxNumConditions: 1, buttons: ["reset"] });
@@ -58,7 +58,7 @@
   const datasource = ({ data, addresses, words }) => ({
     async getRows({ startRow: start, sortModel: sort, filterModel: filter, successCallback, failCallback }) {
       const body = JSON.stringify({ data, start, sort, filter });
-      const reply = await fetch(addresses.rows, { method: "POST", headers: { "Content-Type": "application/json" }, body })
+      const reply = await fetch(covaria.url(addresses.rows), { method: "POST", headers: { "Content-Type": "application/json" }, body })
         .then((response) => response.json())
         .catch(() => ({ problem: words.failed }));
       if (reply.problem) return covaria.say(reply.problem, true), failCallback();

@@ -9,11 +9,16 @@
   let edits = new Map(); // values not sent yet, by option
   let actions = [];
   let serial = 0;
+  let request; // the last one sent
   let waiting = false;
+  let isPutOff = false; // by a busy server
   let outdated = false;
   let refresh; // the timer that follows a running job
   let lastEdit = {};
   const values = new Map(); // of the controls, as last set by either side
+
+  // The app's paths start at "/", but a proxy may serve it under a prefix.
+  covaria.url = (path) => JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix + path.slice(1);
 
   function send() {
     clearTimeout(refresh);
@@ -21,7 +26,7 @@
     if (waiting) return;
     waiting = true;
     document.body.classList.add("busy");
-    const request = {
+    request = {
       serial: ++serial,
       path: location.pathname,
       search: location.search,
@@ -67,6 +72,13 @@
 
   function replied(reply) {
     if (reply?.serial !== serial) return;
+    if (reply.later) {
+      covaria.say(reply.later, true);
+      const again = () => setProps("request", { data: { ...request, serial } });
+      serial++;
+      isPutOff = true;
+      return void setTimeout(() => ((isPutOff = false), again()), 1500 + 2000 * Math.random());
+    }
     waiting = false;
     shown = reply.shown;
     for (const [id, props] of reply.patches) {
@@ -80,7 +92,7 @@
     }
     if (outdated || actions.length) return send();
 
-    const moved = reply.path !== (location.pathname.replace(/(.)\/+$/, "$1"));
+    const moved = reply.path.replace(/\/$/, "") !== location.pathname.replace(/\/+$/, "");
     history[moved ? "pushState" : "replaceState"](null, "", reply.path + (reply.search && `?${reply.search}`));
     if (moved) scrollTo(0, 0);
     typed = new URLSearchParams(reply.private);
@@ -137,7 +149,7 @@
     React.useEffect(() => {
       const sent = serial;
       const giveUp = () => {
-        if (!waiting || !sent || serial !== sent) return;
+        if (!waiting || isPutOff || !sent || serial !== sent) return;
         waiting = false;
         document.body.classList.add("offline");
       };

@@ -10,14 +10,18 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, _dash_renderer, d
 from dash.development.base_component import Component
 
 from analytics import InputError
-from analytics.language import language
+from analytics.language import language, tr
 from dashboard.components import shell
 from dashboard.faults import report
+from dashboard.hosting.access import app_policy
+from dashboard.hosting.addresses import put_prefix, with_prefix, without_prefix
+from dashboard.hosting.crowding import Crowd
 from dashboard.pages import NAVIGATION, page_at
 from dashboard.patches import patches
 from dashboard.server import create_server, current_workspace
 from dashboard.settings import Settings
 from dashboard.state.services import Services
+from dashboard.state.store import Unavailable
 from dashboard.visit import Visit, parse_query
 
 # A wheel carries the assets inside the package; a checkout has them beside it.
@@ -26,13 +30,15 @@ ASSETS = next(p / "assets" for p in Path(__file__).parents[:2] if (p / "assets")
 
 class _App(Dash):
     def interpolate_index(self, *args: Any, **parts: Any) -> str:
+        flask.g.has_prefix = True  # Dash puts it on its own addresses
+        flask.g.policy = app_policy(self.csp_hashes())
         page = super().interpolate_index(*args, **parts)
         return page.replace("<html>", f'<html lang="{language()}">', 1)
 
 
-def create_app(settings: Settings) -> Dash:
+def create_app(settings: Settings, services: Services | None = None) -> Dash:
     _dash_renderer._set_react_version("19.2.4")  # Mantine draws nothing on Dash's default
-    services = Services.start(settings)
+    services, crowd, prefix = services or Services.start(settings), Crowd(), settings.prefix
     app = _App(
         __name__,
         server=create_server(services),  # type: ignore[arg-type]
@@ -40,8 +46,9 @@ def create_app(settings: Settings) -> Dash:
         assets_path_ignore=["^calculator$"],  # a calculator's own page loads those
         title="Covaria",
         update_title=None,
-        health_endpoint="health",
-        index_string=shell.INDEX,
+        index_string=with_prefix(prefix, shell.INDEX),
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=f"{prefix}/",
     )
     app.layout = lambda: dmc.MantineProvider(
         [html.Div(id="root"), dcc.Store("request"), dcc.Store("reply"), *shell.fixtures()],
@@ -66,7 +73,14 @@ def create_app(settings: Settings) -> Dash:
             visit, action, shown = _parse(services, request)
         except (KeyError, TypeError, ValueError, AttributeError):
             flask.abort(400)
-        return respond(visit, action, shown) | {"serial": request.get("serial")}
+        serial = {"serial": request.get("serial")}
+        with crowd.admits(visit.workspace.owner) as is_admitted:
+            if not is_admitted:
+                return serial | {"later": tr("The server is very busy. Trying again…")}
+            answer = respond(visit, action, shown)
+        for _, props in answer["patches"] if prefix else ():
+            put_prefix(prefix, props)
+        return answer | serial | {"path": prefix + visit.path}
 
     return app
 
@@ -97,7 +111,7 @@ def _parse(services: Services, request: dict[str, Any]) -> tuple[Visit, Any, dic
     visit = Visit(
         services,
         current_workspace(services),
-        "/" + request["path"].strip("/"),
+        "/" + without_prefix(services.settings.prefix, request["path"]).strip("/"),
         parse_query(request.get("search", "")),
         parse_query(request.get("private", "")),
         parse_query(request.get("recent", "")),
@@ -113,6 +127,8 @@ def _draw(visit: Visit) -> Component:
     try:
         return page_at(visit.path).view(visit)
     except InputError as error:
+        if isinstance(error, Unavailable):
+            visit.effects["refresh"] = 3000
         return shell.apology(str(error))
     except Exception as error:
         return shell.apology(report(error))

@@ -1,51 +1,114 @@
 """The `covaria` command."""
 
 import argparse
-import logging
+import os
 import sys
 import webbrowser
+from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
-from waitress import create_server
-
+from analytics import InputError
+from analytics.calculator.calculator import Calculator
 from analytics.data.reading import try_reading
-from dashboard.app import create_app
-from dashboard.server import is_loopback
-from dashboard.settings import GivenFile, Settings
+from dashboard.faults import start_logging
+from dashboard.hosting.addresses import network_roots, root
+from dashboard.hosting.serving import listen, serve
+from dashboard.settings import DECLARED, EVERY_ADDRESS, GivenFile, Settings
+from dashboard.state import handouts
+from dashboard.state.runner import Runner
+from dashboard.state.services import Services
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("covaria", description="Serve Covaria, and open it.")
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open")
-    parser.add_argument("--host", default=Settings.host, help="default: %(default)s")
-    parser.add_argument("--port", type=int, default=Settings.port, help="default: %(default)s")
-    parser.add_argument("--no-browser", action="store_true", help="don't open a browser")
-    arguments = parser.parse_args()
+    parser = _parser()
+    arguments = vars(parser.parse_args())
+    file, no_browser = arguments.pop("file"), arguments.pop("no_browser")
+    settings = Settings(**{name: value for name, value in arguments.items() if value is not None})
+    if settings.redis_url and not find_spec("celery"):
+        parser.error('Redis needs an extra: pip install "covaria[redis]"')
+    if file == "worker" and not settings.redis_url:
+        parser.error("A worker needs --redis-url, the same as the web processes have.")
+    if file not in (None, "worker"):
+        if settings.is_hosted:
+            parser.error("FILE would be open to other machines. Put it in a --data-folder instead.")
+        settings = replace(settings, given=_given(Path(file).expanduser()), processes=1)
+    start_logging()
+    if file == "worker":
+        _work(settings)
+    else:
+        _host(settings, opens_browser=not no_browser)
 
-    if arguments.file and not is_loopback(arguments.host):
-        parser.error("FILE would be open to other machines. Leave out either FILE or --host.")
-    given = arguments.file and _given(arguments.file.expanduser())
-    settings = Settings(arguments.host, arguments.port, given=given)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    app = create_app(settings)
-    try:
-        server = create_server(
-            app.server,
-            host=settings.host,
-            port=settings.port,
-            threads=8,
-            # Waitress takes in a whole request before the app can refuse it.
-            max_request_body_size=settings.limits.file_bytes + 2**20,
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "covaria",
+        description="Serve Covaria, and open it.",
+        epilog="Each setting may be a variable instead: --public-url is COVARIA_PUBLIC_URL.",
+    )
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a table to open, or `worker` to run jobs for Redis"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="don't open a browser")
+    for setting in DECLARED:
+        name, words = setting.metadata["name"] or setting.name, setting.metadata["help"]
+        is_shown = setting.default and isinstance(setting.default, str | int | Path)
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            dest=setting.name,
+            metavar=name.split("_")[-1].upper(),
+            type=setting.metadata["type"],
+            default=os.environ.get(f"COVARIA_{name.upper()}") or None,
+            help=f"{words}: {setting.default}".replace("%", "%%") if is_shown else words,
         )
-    except (OSError, ValueError) as error:
+    return parser
+
+
+def _host(settings: Settings, opens_browser: bool) -> None:
+    try:
+        listener = listen(settings)
+    except (OSError, OverflowError) as error:
         sys.exit(f"Cannot listen on {settings.host}:{settings.port} ({error}). Try another --port.")
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}/"
-    print(f"Covaria is at {address} (Ctrl+C stops it)", flush=True)
-    if not arguments.no_browser:
-        webbrowser.open(f"{address}data" if given else address)
-    server.run()
+    settings = replace(settings, port=listener.getsockname()[1])
+    services, address = _started(settings), root(settings, settings.host)
+    print(f"Covaria is at {address}/ (Ctrl+C stops it)", flush=True)
+    if settings.public_url:
+        print(f"The link to hand out: {settings.public_origin}{settings.prefix}/", flush=True)
+    elif settings.host in EVERY_ADDRESS:
+        for link in network_roots(settings):
+            print(f"The link to hand out on this network: {link}/", flush=True)
+    _check_handouts(settings)
+    if opens_browser and not settings.public_url:
+        webbrowser.open(f"{address}/data" if settings.given else f"{address}/")
+    serve(services, listener)
+
+
+def _work(settings: Settings) -> None:
+    from dashboard.state.celery_queue import CeleryQueue
+
+    runner = Runner(_started(settings).jobs, settings)
+    print("Covaria's worker is waiting for jobs (Ctrl+C stops it)", flush=True)
+    CeleryQueue(settings).work(runner)
+
+
+def _started(settings: Settings) -> Services:
+    try:
+        return Services.start(settings)
+    except OSError as error:
+        sys.exit(f"Cannot use {settings.folder} ({error.strerror}). Try another --folder.")
+    except ValueError:
+        sys.exit("--redis-url should look like redis://localhost:6379/0")
+
+
+def _check_handouts(settings: Settings) -> None:
+    for path in handouts.files(settings.data_folder):
+        if error := try_reading(path, limits=settings.limits).error:
+            print(f"{path.name} will not open as it is: {error}", flush=True)
+    for path in handouts.files(settings.models_folder, ".json"):
+        try:
+            Calculator.from_bytes(path.read_bytes())
+        except (InputError, OSError) as fault:
+            print(f"{path.name} is not listed: {fault}", flush=True)
 
 
 def _given(path: Path) -> GivenFile:

@@ -1,6 +1,5 @@
 """The Flask server under the app: who is asking, in which language, and whether they may."""
 
-import ipaddress
 import re
 import secrets
 from collections.abc import Iterable
@@ -8,56 +7,68 @@ from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
-from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication
 
 import flask
-from flask_compress import Compress
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Request
 
+from analytics import InputError
 from analytics.language import LANGUAGES, speaking
+from dashboard.calculators.page import message
 from dashboard.calculators.routes import calculator_routes
+from dashboard.faults import report
+from dashboard.hosting.access import YEAR, guard, set_cookie
+from dashboard.hosting.addresses import with_prefix, without_prefix
+from dashboard.hosting.crowding import take_large_files_in_turn
+from dashboard.hosting.delivery import deliver
+from dashboard.settings import MEGABYTE, Settings
 from dashboard.state.calculators import Shelf
+from dashboard.state.expiry import renew
 from dashboard.state.services import Services
+from dashboard.state.store import Unavailable
 from dashboard.state.workspace import Workspace
 from dashboard.transfers import transfers
 
 COOKIE = "covaria"
 PLOTLY = f"/vendor/plotly-{version('plotly')}.min.js"
-_YEAR = 365 * 24 * 3600
 
 
 def create_server(services: Services) -> flask.Flask:
-    server = flask.Flask(__name__, static_folder=None)
-    server.config["MAX_CONTENT_LENGTH"] = services.settings.limits.file_bytes + 2**20
-    server.wsgi_app = _in_the_readers_language(server.wsgi_app)  # type: ignore[method-assign, assignment]
-    if not is_loopback(services.settings.host):
-        Compress(server)
-
-    @server.before_request
-    def refuse_other_sites() -> None:
-        request = flask.request
-        # Any web page can make a browser call a loopback server under that page's own name.
-        hostname = urlsplit(f"//{request.host}").hostname or ""
-        if is_loopback(services.settings.host) and not is_loopback(hostname):
-            flask.abort(400)
-        if request.method == "POST" and request.origin not in (None, request.host_url[:-1]):
-            flask.abort(403)
+    server, settings = flask.Flask(__name__, static_folder=None), services.settings
+    server.config["MAX_CONTENT_LENGTH"] = settings.limits.file_bytes + MEGABYTE
+    server.wsgi_app = _as_the_app_sees_it(server.wsgi_app, settings)  # type: ignore[method-assign, assignment]
+    server.after_request(lambda response: deliver(response, services.cache))  # so it runs last
+    guard(server, services)
+    take_large_files_in_turn(server)
 
     @server.after_request
-    def give_cookie(response: flask.Response) -> flask.Response:
+    def finish(response: flask.Response) -> flask.Response:
         if "token" in flask.g:
-            secure = flask.request.is_secure
-            response.set_cookie(
-                COOKIE, flask.g.token, _YEAR, httponly=True, samesite="Lax", secure=secure
-            )
-            response.cache_control.no_store = True
+            set_cookie(response, settings, COOKIE, flask.g.token)
+        if settings.prefix and response.mimetype == "text/html" and "has_prefix" not in flask.g:
+            response.set_data(with_prefix(settings.prefix, response.get_data(as_text=True)))
         return response
+
+    @server.errorhandler(Exception)
+    def refuse(error: Exception) -> ResponseReturnValue:
+        """Flask would log the error's own words, which may quote a patient's value."""
+        if isinstance(error, HTTPException):
+            return error
+        words = str(error) if isinstance(error, InputError) else report(error)
+        body = {"problem": words} if flask.request.method == "POST" else message("Covaria", words)
+        return body, 503 if isinstance(error, Unavailable) else 500
+
+    @server.get("/health")
+    def health() -> str:
+        services.store.get("secret")
+        return "OK"
 
     @server.get(PLOTLY)
     def plotly_js() -> flask.Response:
         script = files("plotly") / "package_data" / "plotly.min.js"
-        return flask.send_file(str(script), max_age=_YEAR)
+        return flask.send_file(str(script), max_age=YEAR)
 
     server.register_blueprint(transfers(lambda: current_workspace(services)))
     shelf = Shelf(services)
@@ -72,18 +83,15 @@ def current_workspace(services: Services) -> Workspace:
     workspace = Workspace(services, sha256(flask.g.token.encode()).hexdigest()[:40])
     if services.settings.given:
         workspace.receive(services.settings.given)
+    renew(workspace)
     return workspace
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _as_the_app_sees_it(app: WSGIApplication, settings: Settings) -> WSGIApplication:
+    """In the reader's language, and without the path's prefix."""
 
-
-def _in_the_readers_language(app: WSGIApplication) -> WSGIApplication:
     def translated(environ: dict[str, Any], start_response: StartResponse) -> Iterable[bytes]:
+        environ["PATH_INFO"] = without_prefix(settings.prefix, environ["PATH_INFO"])
         request = Request(environ, populate_request=False, shallow=True)
         liked = [code[:2].lower() for code in request.accept_languages.values()]
         codes = (request.cookies.get("language", ""), *liked, "en")

@@ -9,15 +9,15 @@ import flask
 from werkzeug.exceptions import HTTPException
 
 from analytics import InputError
-from analytics.data.export import to_csv, to_xlsx
-from analytics.language import language, tr
+from analytics.language import tr
 from dashboard.components import grid
 from dashboard.faults import report
 from dashboard.state.workspace import Workspace
+from dashboard.takeaway.routes import add_routes
+from dashboard.takeaway.tables import spreadsheet
 
 UPLOAD, DOWNLOAD = "/api/upload", "/api/download"
 _LONGEST_NAME = 120
-_SHEET_CELLS = 1_000_000  # a workbook is written a cell at a time
 
 
 def transfers(workspace: Callable[[], Workspace]) -> flask.Blueprint:
@@ -35,24 +35,11 @@ def transfers(workspace: Callable[[], Workspace]) -> flask.Blueprint:
         request, own = flask.request, workspace()
         own.services.settings.limits.check_size(request.content_length or 0)
         name = unquote(request.headers.get("File-Name", ""))[:_LONGEST_NAME]
-        try:
-            return {"data": own.add_upload(name or tr("Pasted cells"), request.get_data())}
-        except OSError:
-            raise InputError("The file could not be stored. The disk may be full.") from None
+        return {"data": own.add_upload(name or tr("Pasted cells"), request.get_data())}
 
     @routes.post(f"{DOWNLOAD}/<key>.<any(csv, xlsx):kind>")
     def download(key: str, kind: str) -> flask.Response:
-        frame = workspace().open(key).data.frame
-        if kind == "csv":
-            content = to_csv(frame, "," if language() == "fr" else ".")
-        elif frame.height * frame.width > _SHEET_CELLS:
-            raise InputError(
-                "A table of more than {limit} cells is too large for an Excel download. "
-                "Download it as CSV.",
-                limit=_SHEET_CELLS,
-            )
-        else:
-            content = to_xlsx(frame)
+        content = spreadsheet(workspace().open(key).data.frame, kind)
         return flask.Response(content, mimetype="application/octet-stream")
 
     # Importing dash_ag_grid would add its 1.3 MB to every page. Its enterprise code isn't served.
@@ -71,4 +58,5 @@ def transfers(workspace: Callable[[], Workspace]) -> flask.Blueprint:
         except (LookupError, TypeError, ValueError, AttributeError):
             flask.abort(400)
 
+    add_routes(routes, workspace)
     return routes

@@ -32,7 +32,6 @@ def calculator_routes(shelf: Shelf, workspace: Callable[[], Workspace]) -> flask
     @routes.after_request
     def keep_private(response: flask.Response) -> flask.Response:
         response.cache_control.no_store = True
-        response.headers["Referrer-Policy"] = "same-origin"
         response.headers["X-Robots-Tag"] = "noindex"
         return response
 

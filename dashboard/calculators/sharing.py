@@ -2,13 +2,13 @@
 
 from urllib.parse import urlsplit
 
-import flask
 import segno
 from markupsafe import Markup
 
 from analytics.language import tr
 from dashboard.calculators.routes import withdrawal_question
 from dashboard.components.markup import tag
+from dashboard.hosting.addresses import shared_root
 from dashboard.settings import is_loopback
 from dashboard.state.calculators import Shelf
 from dashboard.visit import Visit, address
@@ -27,7 +27,7 @@ def links(name: str) -> tuple[Markup, ...]:
 
 
 def share_card(visit: Visit, name: str, title: str) -> Markup:
-    link = f"{flask.request.url_root}calculators/{name}"
+    link = f"{shared_root(visit.services.settings)}/calculators/{name}"
     code = segno.make(link, error="m").svg_data_uri(light="#fff", omitsize=True)
     secret = f"{link}/withdraw/{Shelf(visit.services).secret(name)}"
     reach = tr("Anyone with this link can use the calculator. It is listed for nobody else.")

@@ -92,11 +92,8 @@ class Jobs:
         owner, key, run = ticket.split(".")
         with self._store.lock(_record(owner, key)):
             job = self._stored(owner, key)
-            if (
-                job := replace(job, heard_at=time.time(), **news)
-                if job and job.run == run
-                else None
-            ):
+            job = replace(job, heard_at=time.time(), **news) if job and job.run == run else None
+            if job:
                 self._save(owner, key, job)
             if not job or job.has_ended:
                 self._store.delete(f"queue/{ticket}")

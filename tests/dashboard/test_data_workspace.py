@@ -1,7 +1,6 @@
 import json
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -91,12 +90,7 @@ def covaria(monkeypatch, tmp_path):
         made = []
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr("sys.argv", ["covaria", "--no-browser", *arguments])
-        monkeypatch.setattr(
-            cli, "create_app", lambda s: made.append(s) or SimpleNamespace(server=None)
-        )
-        monkeypatch.setattr(
-            cli, "create_server", lambda *_, **__: SimpleNamespace(run=lambda: None)
-        )
+        monkeypatch.setattr(cli, "_host", lambda settings, **_: made.append(settings))
         cli.main()
         return made[0]
 
