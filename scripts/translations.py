@@ -13,7 +13,9 @@ from babel.messages.pofile import escape, read_po
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = [ROOT / "analytics", ROOT / "dashboard"]
-TEMPLATE_POSITION = {"tr": 0, "Text": 0, "InputError": 0, "RareCategory": 0, "Notice": 1}
+TEMPLATE_POSITION = {"Notice": 1} | dict.fromkeys(
+    ("tr", "Text", "InputError", "RareCategory", "Unavailable"), 0
+)
 
 
 def templates(paths: list[Path]) -> Iterator[str]:
