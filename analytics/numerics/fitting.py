@@ -142,11 +142,14 @@ class Fit:
         """Of a whole term, with its interactions. Aliased terms stay out of both models."""
         if not len(self.columns(term)):
             return Test(np.nan, 0, np.nan)
-        rest = (
-            t for t in self.sample.design.terms if not is_within(term, t) and len(self.columns(t))
-        )
+        rest = frozenset(other for other in self._estimable_terms if not is_within(term, other))
         scorer = self.solution.scorer
-        return scorer.test(scorer.score(frozenset(rest), self.score), self.score)
+        return scorer.test(scorer.score(rest, self.score), self.score)
+
+    @lazy
+    def _estimable_terms(self) -> list[Term]:
+        spans = self.sample.design.spans
+        return [term for term, span in spans.items() if self.basis.kept[span].any()]
 
     def separating_terms(self) -> list[str]:
         """Terms without which the separation would be less. Others only share in its effect."""
