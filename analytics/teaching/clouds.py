@@ -51,7 +51,7 @@ class Sepals:
     @classmethod
     def measured(cls, units: tuple[float, float] | None) -> "Sepals":
         """`units` are in millimetres; without them, each variable's standard deviation."""
-        x = example("iris").frame.filter(species="setosa")["sepal_length", "sepal_width"]
+        x = example("setosa").frame["sepal_length", "sepal_width"]
         spread = Dispersion.of(x.to_numpy().T)
         return cls(((x.to_numpy() - spread.mean) / (units or spread.sd)).T)
 

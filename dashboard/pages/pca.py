@@ -23,7 +23,7 @@ from dashboard.figures.pca import (
     scree_plot,
     space_plot,
 )
-from dashboard.pages.explore.common import LABORATORY, variables_option
+from dashboard.pages.explore.common import FLOWER, LABORATORY, variables_option
 
 _TABLED_AXES = 8
 
@@ -273,6 +273,7 @@ ANALYSIS = Analysis(
     Text("Many measures, summed up by a few axes that keep most of their variance."),
     {
         "iris": {},
+        "setosa": {"variables": FLOWER},
         "pbc": {"variables": [*LABORATORY, "alk_phos", "ast", "protime"], "supplementary": "stage"},
         "body_measures": {},
         "exam_marks": {},

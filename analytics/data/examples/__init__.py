@@ -23,6 +23,7 @@ class Example:
 
 
 _COURSE = Text("A. Albert, Analyse statistique multivariée, University of Liège, 2011.")
+_IRIS = Text("Measured by Anderson and used by Fisher (1936), as printed by Albert (2011).")
 _BREAST = Text("Royston and Altman (2013), from the R package survival (LGPL).")
 
 EXAMPLES: Mapping[str, Example] = {
@@ -80,8 +81,14 @@ EXAMPLES: Mapping[str, Example] = {
     "iris": Example(
         Text("Fisher’s irises"),
         Text("The sepals and petals of 150 irises, 50 from each of three species."),
-        Text("Measured by Anderson and used by Fisher (1936), as printed by Albert (2011)."),
+        _IRIS,
         variables.iris,
+    ),
+    "setosa": Example(
+        Text("Setosa irises"),
+        Text("The 50 flowers of one species, on which the course shows distances and components."),
+        _IRIS,
+        variables.setosa,
     ),
     "body_measures": Example(
         Text("Body measurements"),

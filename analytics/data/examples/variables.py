@@ -124,6 +124,10 @@ def iris() -> list[Variable]:
     ]
 
 
+def setosa() -> list[Variable]:
+    return [variable for variable in iris() if variable.name != "species"]
+
+
 def body_measures() -> list[Variable]:
     return [
         Variable("subject", "identifier", tr("Subject")),

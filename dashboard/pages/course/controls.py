@@ -24,8 +24,8 @@ class Controls(Form):
         chosen = self.choice(name, label, words, first, segmented=is_short)
         return next((key for key in choices if key == chosen), first)
 
-    def seed(self, name: str = "seed") -> int:
-        typed = self.number(name, tr("Seed"), 1, within=(0, MAX_SEED)) or 0
+    def seed(self, name: str = "seed", default: int = 1) -> int:
+        typed = self.number(name, tr("Seed"), default, within=(0, MAX_SEED)) or 0
         if typed % 1:
             self.blame(name, tr("Use a whole number from {low} to {high}.", low=0, high=MAX_SEED))
         self.setter(f"{name}:next", tr("Draw again"), {name: (typed + 1) % (MAX_SEED + 1)})

@@ -13,6 +13,14 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from analytics.language import language
 
+# Where a browser would differ from TeX: accents, and the space around some signs.
+_POLISH = (
+    ("<mover>", '<mover accent="true">'),
+    (r"<mo[^>]*>&#x0005E;", '<mo stretchy="false">ˆ'),
+    (r"<mo[^>]*>(&#x0007C;|&#x0002F;|&#x022A4;)", r'<mo stretchy="false" lspace="0" rspace="0">\1'),
+    (r"(&#x000(?:28|3D);</mo>)<mo>&#x02212;", r'\1<mo form="prefix">−'),
+)
+
 
 def typeset(markdown: str, values: Mapping[str, Any] | None = None) -> Markup:
     """In a formula, `@name` stands for one of `values`: a number or a matrix."""
@@ -38,10 +46,9 @@ def latex(value: Any) -> str:
 
 
 def _mathml(formula: str, options: dict[str, Any]) -> str:
-    # `\\` and `&` only occur in matrices, whose brackets course.css draws: not all fonts stretch.
     mathml = convert(formula, display="block" if options["display_mode"] else "inline")
-    # A bar or a hat is an accent, which sits close to its letter.
-    mathml = mathml.replace("<mover>", '<mover accent="true">')
+    for pattern, replacement in _POLISH:
+        mathml = re.sub(pattern, replacement, mathml)
     return re.sub(r"(<mn>\d+)\.", r"\1,", mathml) if language() == "fr" else mathml
 
 
@@ -52,4 +59,7 @@ _MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml, al
 def _html(markdown: str, code: str) -> Markup:
     if code == "fr":  # so that authors can type ordinary spaces
         markdown = re.sub(r"(?<=[«§]) | (?=[:;?!»%])", "\xa0", markdown)
-    return Markup(_MARKDOWN.render(markdown))
+    # A line must not break between a formula and its punctuation.
+    return Markup(
+        re.sub(r"(</math>)</span>([,.;:?]|\xa0[;:?])", r"\1\2</span>", _MARKDOWN.render(markdown))
+    )

@@ -94,6 +94,7 @@ ANALYSIS = Analysis(
     Text("See the variables, how they go together, and which patients stand out."),
     {
         "iris": {},
+        "setosa": {"variables": common.FLOWER},
         "body_measures": {"tab": "correlations"},
         "exam_marks": {"tab": "profiles", "picture": "stars"},
         "cholesterol": {},

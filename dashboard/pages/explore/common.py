@@ -13,6 +13,7 @@ from dashboard.components.options import Options, Suits, is_quantitative
 from dashboard.components.table import Column, intervals, numbers, words
 from dashboard.components.view import View
 
+FLOWER = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
 LABORATORY = ["bili", "chol", "albumin", "copper"]  # of the example pbc
 
 

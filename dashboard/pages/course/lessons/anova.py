@@ -35,7 +35,7 @@ def projecting(form: Controls) -> Iterator[Block]:
     x = _MODELS[form.one_of("model", tr("Model"), {"groups": tr("Groups"), "line": tr("A line")})]
     y = [
         form.slider(f"y{i + 1}", _NAMES[i], start, 0, _TOP, 0.5)
-        for i, start in enumerate((5, 1, 7))
+        for i, start in enumerate((5, 0, 7))
     ]
     found = project(y, x)
     names = {"model": tr("Model"), "residual": tr("Residual"), "total": tr("Total")}
@@ -58,7 +58,7 @@ def _space(found: Projection, x: tuple[int, ...], names: dict[str, str]) -> Plot
         return {"type": "scatter3d", "mode": "lines", "hoverinfo": "skip"} | places | look
 
     origin, ones, across = np.zeros(3), np.ones(3), np.array(x) - np.mean(x)
-    across *= 0.55 * _TOP / abs(across).max()
+    across *= 0.4 * _TOP / abs(across).max()
     corners = [-across, across, _TOP * ones + across, _TOP * ones - across]
     plane = {
         "type": "mesh3d",
@@ -79,9 +79,10 @@ def _space(found: Projection, x: tuple[int, ...], names: dict[str, str]) -> Plot
         path([origin, *found], GREY) | labels | {"marker": {"size": 3, "color": GREY}},
     ]
     scene = {
-        f"{a}axis": axis(name, showspikes=False) for a, name in zip("xyz", _NAMES, strict=True)
+        f"{a}axis": axis(name, showspikes=False, dtick=4)
+        for a, name in zip("xyz", _NAMES, strict=True)
     }
-    camera = {"eye": {"x": 1.9, "y": 0.55, "z": 0.5}, "center": {"z": -0.1}}
+    camera = {"eye": {"x": 1.95, "y": 0.6, "z": 0.3}, "center": {"z": -0.1}}
     view = {"aspectmode": "data", "camera": camera}
     return plot(traces, scene=scene | view, height=460, dragmode="turntable")
 
@@ -98,8 +99,8 @@ def simulating(form: Controls) -> Iterator[Block]:
     found = cochran(groups, n, gap, form.one_of("noise", tr("Noise"), noises), form.seed())
     yield Facts(
         {
-            tr("Mean sum of squares, between"): number(found.means[0], 2),
-            tr("Mean sum of squares, within"): number(found.means[1], 2),
+            tr("Average sum of squares, between"): number(found.means[0], 2),
+            tr("Average sum of squares, within"): number(found.means[1], 2),
             tr("Their correlation"): number(found.correlation, 2),
             tr("Tests with p < 0.05"): percent(found.rejected, 1),
         }

@@ -77,6 +77,9 @@ def turning(form: Controls) -> Iterator[Block]:
 LESSON = Lesson(
     "components",
     [turning],
-    {Text("The components of the irises"): "/pca?data=iris"},
+    {
+        Text("Setosa, on covariances"): "/pca?data=setosa&matrix=covariance&tab=variables",
+        Text("Setosa, on correlations"): "/pca?data=setosa&tab=variables",
+    },
     [plane_quality, axis_variance, component_correlation],
 )

@@ -68,7 +68,7 @@ LESSON = Lesson(
     {
         Text(
             "Versicolor against virginica"
-        ): "/discriminant?data=iris&groups=versicolor&groups=virginica",
+        ): "/discriminant?data=iris&groups.species=versicolor&groups.species=virginica",
         Text("The three species"): "/discriminant?data=iris&tab=functions",
     },
     [theoretical_error, posterior, hotelling],

@@ -57,8 +57,8 @@ LESSON = Lesson(
     "distance",
     [paradox],
     {
-        Text("Distances among the irises"): "/explore?data=iris&tab=distances",
-        Text("Rao’s paradox on the irises"): "/explore?data=iris&tab=rao",
+        Text("Distances among the irises"): "/explore?data=setosa&tab=distances",
+        Text("Rao’s paradox on the irises"): "/explore?data=setosa&tab=rao",
     },
     [correlation, mahalanobis, outside_box],
 )

@@ -46,13 +46,7 @@ def repeating(form: Controls) -> Iterator[Block]:
         "variance": tr("Variance, divided by n"),
         "unbiased": tr("Variance, divided by n − 2"),
     }
-    yield Row(
-        [
-            Chart(name, titles[name], law_plot(one.law.against(one.values), "", guide(x=one.truth)))
-            for name, one in experiment.estimators.items()
-            if name != "unbiased"
-        ]
-    )
+    yield Row([_histogram(experiment, name, titles[name]) for name in list(titles)[:3]])
     columns = [
         words(tr("Estimator"), "estimator", titles.__getitem__),
         numbers(tr("True value"), "truth", exact),
@@ -72,6 +66,15 @@ def repeating(form: Controls) -> Iterator[Block]:
     shrinking = plot(traces, sizes, axis(tr("Mean squared error"), rangemode="tozero"), height=280)
     caption = tr("The slope's error, over 1,000 samples of each size.")
     yield Row([_coverage(experiment), Chart("convergence", tr("Convergence"), shrinking, caption)])
+
+
+def _histogram(experiment: Experiment, name: str, title: str) -> Chart:
+    one = experiment.estimators[name]
+    drawing = law_plot(one.law.against(one.values), "", guide(x=one.truth))
+    # At least as wide as in the book's example, so that a gain in precision shows.
+    ends = *one.law.span(), *repeat(samples=1).estimators[name].law.span()
+    drawing.figure["layout"]["xaxis"]["range"] = [min(ends), max(ends)]
+    return Chart(name, title, drawing)
 
 
 def _coverage(experiment: Experiment) -> Chart:

@@ -79,6 +79,7 @@ def graded(form: Controls) -> Iterator[Block]:
     stacked.figure["layout"]["shapes"] = [guide(x=ckbb)]
     areas = {names[i]: (colour(i), *stretch) for i, stretch in enumerate(model.latent(ckbb))}
     latent = latent_plot(areas, {"θ₁": first, "θ₂": second})
+    latent.figure["layout"] |= {"showlegend": False, "margin": {"t": 28}}
     yield Row(
         [
             Chart("latent", tr("At this level of CK-BB"), latent),

@@ -33,9 +33,9 @@ from dashboard.pages.course.typesetting import latex, typeset
 def operations(form: Controls) -> Iterator[Block]:
     hint = tr("Spaces between entries, a semicolon between rows.")
     typed = {
-        "a": form.text("a", tr("Matrix A"), "3 1; 1 2", hint=hint, longest=400),
+        "a": form.text("a", tr("Matrix A"), "3 1; 2 2", hint=hint, longest=400),
         "b": form.text("b", tr("Matrix B"), "1 0; 2 1", longest=400),
-        "v": form.text("v", tr("Vector v"), "5; 5"),
+        "v": form.text("v", tr("Vector v"), "5; 6"),
     }
     a, b, v = (matrices.parse(text, name) for name, text in typed.items())
     given = (typeset(f"$${name} = {latex(m)}$$") for name, m in zip("ABv", (a, b, v), strict=True))

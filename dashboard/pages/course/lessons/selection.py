@@ -14,9 +14,10 @@ from analytics.language import (
 from analytics.prediction.selection import Direction
 from analytics.teaching import selection
 from analytics.teaching.exercises.models import adjusted_r2, f_to_enter, false_entry
-from dashboard.components.blocks import Block, Chart, Facts, Finding
+from dashboard.components.blocks import Block, Chart, Facts, Finding, Row
 from dashboard.components.table import (
     Column,
+    Record,
     Table,
     numbers,
     p_values,
@@ -25,7 +26,9 @@ from dashboard.components.table import (
 from dashboard.figures.style import (
     ACCENT,
     MAIN,
+    axis,
     guide,
+    labelled_axis,
     line,
     risk_axis,
 )
@@ -61,19 +64,39 @@ def stepping(form: Controls) -> Iterator[Block]:
     yield Finding(verdict)
     yield Facts({tr("In the model before this step"): listing(kept) or tr("The intercept alone")})
     signs = {"add": "+", "drop": "−"}
+
+    def move(row: Record) -> str:
+        return f"{signs[row['action']]}\xa0{titles[row['term']]}"
+
     columns = [
-        Column(tr("Move"), lambda row: f"{signs[row['action']]}\xa0{titles[row['term']]}", True),
+        Column(tr("Move"), move, is_text=True),
         numbers("F", "statistic", places(2)),
         p_values(),
-        numbers("AIC", "criterion", places(1)),
     ]
-    yield Table("moves", tr("Possible moves"), moves, columns, None, lambda row: row["chosen"])
+    table = Table("moves", tr("Possible moves"), moves, columns, None, lambda row: row["chosen"])
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": moves["statistic"].to_numpy(),
+        "marker": {"color": [ACCENT if is_chosen else MAIN for is_chosen in moves["chosen"]]},
+        "hoverinfo": "x",
+    }
+    names = labelled_axis([*map(move, moves.iter_rows(named=True))], 18, autorange="reversed")
+    x = axis("F", range=[0, 1.05 * fit.tables["candidates"]["statistic"].to_numpy().max()])
+    yield Row(
+        [
+            Chart(
+                "bars", tr("The evidence for each predictor"), plot([bars], x, names, height=260)
+            ),
+            table,
+        ]
+    )
 
 
 def noise(form: Controls) -> Iterator[Block]:
     count = form.count("candidates", tr("Useless candidates"), 20, 1, selection.MAX_CANDIDATES)
     level = form.slider("enter", tr("Threshold of p to enter"), 0.05, 0.01, 0.15, 0.01)
-    seed = form.seed()
+    seed = form.seed(default=3)
     fit = selection.on_noise(count, level, seed)
     if kept := fit.stats["selected"]:
         yield Finding(

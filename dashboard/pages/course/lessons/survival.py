@@ -95,14 +95,16 @@ def comparing(form: Controls) -> Iterator[Block]:
         truth, form.count("n", tr("Subjects in each group"), 100, 20, 500, 10), form.seed()
     )
     cox = analytics.cox(drawn.data, time="months", status="died", predictors=["treated"])
-    estimate = cox.tables["coefficients"].select("ratio", "ratio_low", "ratio_high").row(0)
+    estimate, low, high = (
+        cox.tables["coefficients"].select("ratio", "ratio_low", "ratio_high").row(0)
+    )
     arms = tr("Controls"), tr("Treated")
     medians = {
         tr("True median, {group}", group=arm.lower()): tr("{count} months", count=number(median, 1))
         for arm, median in zip(arms, drawn.medians, strict=True)
     }
     yield Facts(
-        {tr("Cox's estimate (95% interval)"): with_interval(*estimate[:3], say=ratio)} | medians
+        {tr("Cox's estimate (95% interval)"): with_interval(estimate, low, high, ratio)} | medians
     )
     traces = list[Trace]()
     for i, arm in enumerate(arms):

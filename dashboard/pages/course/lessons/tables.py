@@ -76,7 +76,8 @@ def _shaded(law: Law, x: float, tail: Tail) -> Plot:
     at = min(max(x, along[0]), high)
     stretches = {"below": [(low, at)], "above": [(at, high)], "both": [(low, -at), (at, high)]}
     shaded = [area(*law.curve(*stretch), ACCENT) for stretch in stretches[tail]]
-    y = axis("", range=[0, 1.08 * density.max()])
+    is_unbounded = law.df < 2 and not law.is_symmetric  # near zero, which would dwarf the tail
+    y = axis("", range=[0, 0.6 if is_unbounded else 1.08 * density.max()])
     return plot([*shaded, line(along, density)], axis("x", range=[low, high]), y)
 
 

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 
 import analytics
+from analytics.data.factor import Factor
+from analytics.data.variable import Variable
 from analytics.language import Text, tr
 from analytics.teaching.exercises.description import andrews_height, indicator_count, scaled_mark
 from analytics.teaching.variables import class_with, indicators
@@ -53,8 +55,7 @@ def coding(form: Controls) -> Iterator[Block]:
         [numbers(label, name) for name, label in symptoms.items()],
         tr("Any combination can occur, so each choice needs its own indicator."),
     )
-    yield exclusive
-    yield multiple
+    yield Row([exclusive, multiple])
 
 
 def marks(form: Controls) -> Iterator[Block]:
@@ -79,10 +80,11 @@ def marks(form: Controls) -> Iterator[Block]:
         id="portraits",
         class_="card portraits",
     )
-    curves = andrews_curves(Patients(fit.data, fit.data.rows[[row]]), fit)
+    sides, is_chosen = (tr("This student"), tr("The others")), fit.data.rows == row
+    coloured = Factor(Variable("side", "nominal"), sides, np.where(is_chosen, 0, 1))
+    curves = andrews_curves(Patients(fit.data, fit.data.rows[:0], coloured), fit)
     curves.figure["layout"]["height"] = 260
-    caption = tr("The pale curves are those of the other students.")
-    yield Row([Panel(card), Chart("andrews", tr("Andrews curves"), curves, caption)])
+    yield Row([Panel(card), Chart("andrews", tr("Andrews curves"), curves)])
     key = fit.variables.with_columns(scaled=scaled).with_row_index("place")
     columns = [
         words(tr("Variable"), "variable", titles.__getitem__),
