@@ -11,6 +11,7 @@ from analytics.arrays import Flags, Floats, Ints
 from analytics.data.factor import Factor
 from analytics.data.source import Reading
 from analytics.data.variable import Variable, unnamed
+from analytics.lazy import lazy
 from analytics.messages import InputError, Notice
 
 
@@ -97,7 +98,18 @@ class Dataset:
     def factor(self, name: str, option: str | None = None) -> Factor:
         """A column as levels and codes, whatever its kind."""
         self.refuse_strays(name, option)
-        return Factor.of(self.frame[name], self.variables[name], option)
+        if name not in self._factors:
+            self._factors[name] = Factor.of(self.frame[name], self.variables[name], option)
+        return self._factors[name]
+
+    @lazy
+    def _factors(self) -> dict[str, Factor]:
+        return {}
+
+    @lazy
+    def early_variety(self) -> dict[str, int]:
+        """How many different values each column has in its first rows."""
+        return {c.name: unnamed(c).head(2000).drop_nulls().n_unique() for c in self.frame}
 
     def refuse_strays(self, name: str, option: str | None) -> None:
         variable = self.variable(name, option)
