@@ -60,9 +60,10 @@ def level_code(
 ) -> int:
     """The place of a level that a user gave by its value, its text or its name."""
     names = [variable.level_name(known) for known in levels]
-    for spellings in (levels, [str(known) for known in levels], names):
-        if level in spellings:
-            return list(spellings).index(level)  # type: ignore[arg-type]
+    texts = [str(known) for known in levels]
+    for given, spellings in ((level, levels), (str(level), texts), (level, names)):
+        if given in spellings:
+            return list(spellings).index(given)  # type: ignore[arg-type]
     raise InputError(
         "{column} has no value “{level}” in the rows used. Its values are {levels}.",
         option=option,

@@ -23,6 +23,8 @@ class Basis:
     kept: Flags  # the columns that aren't aliased
     gram: Floats  # cross-products of the working matrix
     root: Floats | None  # coordinate × column, each standardised; None for the identity
+    # Column × column. For an aliased column, weights that give every patient the same sum.
+    aliases: Floats
 
     def project(self, x: Floats, strata: Ints | None = None) -> Floats:
         return self.transform.T @ (x - (self.center if strata is None else self.center[:, strata]))
@@ -62,7 +64,7 @@ def condition(x: Floats, strata: Ints | None = None) -> tuple[Basis, Floats]:
     gram = x @ x.T
     spectrum = np.linalg.eigvalsh(gram)
     if not len(x) or spectrum[0] * WORST_CONDITION > spectrum[-1]:
-        return Basis(center, np.diag(1 / scale), scale > 0, gram, None), x
+        return Basis(center, np.diag(1 / scale), scale > 0, gram, None, np.zeros_like(gram)), x
 
     count = x.shape[1]
     q, r = linalg.qr(x.T, mode="economic", overwrite_a=True, check_finite=False)
@@ -73,7 +75,12 @@ def condition(x: Floats, strata: Ints | None = None) -> tuple[Basis, Floats]:
     root = directions.T @ r / count**0.5
     transform = np.zeros((len(scale), len(root)))
     transform[kept] = linalg.solve_triangular(root[:, kept], np.eye(len(root)))
-    basis = Basis(center, transform / scale[:, None], kept, count * np.eye(len(root)), root)
+    weights = transform @ root  # of the kept columns, in each column
+    weights[abs(weights) < ALIASED**0.5] = 0
+    aliases = np.eye(len(scale)) - weights.T * (np.nan_to_num(scale, posinf=0)[:, None] / scale)
+    aliases[kept] = 0
+    gram = count * np.eye(len(root))
+    basis = Basis(center, transform / scale[:, None], kept, gram, root, aliases)
     return basis, (directions.T * count**0.5) @ q.T
 
 

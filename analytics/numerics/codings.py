@@ -106,3 +106,7 @@ class Categorical:
 
 
 Coding = Numeric | Categorical
+
+
+def is_two_valued(values: NDArray[Any]) -> bool:
+    return not ((values > values.min()) & (values < values.max())).any()

@@ -49,6 +49,10 @@ class Formula:
 
     @lazy
     def terms(self) -> tuple[Term, ...]:
+        if any(len(pair) != 2 or pair[0] == pair[1] for pair in self.interactions):
+            raise InputError(
+                "An interaction is a pair of two different predictors.", option="interactions"
+            )
         named: dict[str, Iterable[str]] = {
             "categorical": self.categorical,
             "reference": self.reference,
@@ -57,18 +61,18 @@ class Formula:
             "interactions": [name for pair in self.interactions for name in pair],
         }
         for option, names in named.items():
-            if strangers := [name for name in names if name not in self.predictors]:
-                raise InputError(
-                    "{column} is not among the predictors. Add it there first.",
-                    option=option,
-                    column=strangers[0],
-                )
-        if any(len(pair) != 2 or pair[0] == pair[1] for pair in self.interactions):
-            raise InputError(
-                "An interaction is a pair of two different predictors.", option="interactions"
-            )
+            for name in names:
+                self.refuse_stranger(name, option)
         pairs = {frozenset(pair): tuple(pair) for pair in self.interactions}
         return (*((name,) for name in dict.fromkeys(self.predictors)), *pairs.values())
+
+    def refuse_stranger(self, name: str, option: str) -> None:
+        if name not in self.predictors:
+            raise InputError(
+                "{column} is not among the predictors. Add it there first.",
+                option=option,
+                column=name,
+            )
 
 
 @dataclass(frozen=True)
@@ -151,6 +155,9 @@ def patient_values(patients: Dataset, coding: Coding) -> NDArray[Any]:
             row=int(patients.rows[column.is_null().arg_max() or 0]) + 1,
         )
     if isinstance(coding, Numeric):
+        # Whole numbers typed as text were taken for codes, but the study says what they are.
+        if column.dtype == pl.String and column.str.contains("^[0-9]+$").all():
+            return column.cast(pl.Float64).to_numpy()
         return patients.numbers(name, "patients")
     given = tuple(column.unique(maintain_order=True))
     places = [level_code(level, coding.levels, coding.variable, "patients") for level in given]

@@ -7,7 +7,7 @@ import numpy as np
 from analytics.arrays import Flags, Floats, Ints
 from analytics.lazy import lazy
 from analytics.messages import InputError
-from analytics.numerics.basis import Basis, condition
+from analytics.numerics.basis import Basis, condition, quadratic_forms
 from analytics.numerics.design import Design, Term, Values, is_within, term_name
 from analytics.numerics.families.family import Family, Solution
 from analytics.numerics.inference import Test
@@ -95,6 +95,15 @@ class Fit:
         lead = np.zeros((differences.shape[1], self.sample.family.lead))
         return np.hstack([lead, differences.T @ self.basis.transform])
 
+    def effects(self, name: str, differences: Floats) -> Floats:
+        """The contrasts for a change in one predictor: NaN where it needs an aliased column of its
+        own, as for an empty cell. The others would give a number that depends on the coding."""
+        design, contrasts = self.sample.design, self.contrasts(differences)
+        aliases = self.basis.aliases[design.columns(t for t in design.terms if name in t)]
+        departs = abs(aliases @ differences) > 1e-6 * (abs(aliases) @ abs(differences))
+        contrasts[departs.any(axis=0)] = np.nan
+        return contrasts
+
     @lazy
     def coefficients(self) -> Floats:
         """The contrasts that give the intercept or thresholds, then each column's coefficient."""
@@ -106,8 +115,7 @@ class Fit:
 
     def estimable(self, contrasts: Floats) -> Flags:
         """Whether each has a finite estimate: neither aliased nor moved by separation."""
-        sizes = abs(contrasts).max(axis=1, initial=0)
-        units = contrasts / np.where(sizes > 0, sizes, 1)[:, None]
+        sizes, units = _normalised(contrasts)
         drift = np.linalg.norm(units @ self.solution.unbounded, axis=1)
         return (sizes > 0) & (drift <= 1e-4 * self._spread(units))
 
@@ -117,8 +125,8 @@ class Fit:
         return mask * (contrasts @ self.solution.parameters), mask * self._spread(contrasts)
 
     def _spread(self, contrasts: Floats) -> Floats:
-        variances = ((contrasts @ self.solution.covariance) * contrasts).sum(axis=1)
-        return np.sqrt(np.maximum(variances, 0))
+        sizes, units = _normalised(contrasts)
+        return sizes * np.sqrt(np.maximum(quadratic_forms(units.T, self.solution.covariance), 0))
 
     @lazy
     def score(self) -> Score:
@@ -162,3 +170,9 @@ class Fit:
             if scorer.score(kept - {term}).deviance < self.score.deviance + 1e-3:
                 kept -= {term}
         return [term_name(term) for term in [t for t in suspects if t in kept] or suspects]
+
+
+def _normalised(contrasts: Floats) -> tuple[Floats, Floats]:
+    """Each one's size and direction. In extreme units, its own square would overflow."""
+    sizes = abs(contrasts).max(axis=1, initial=0)
+    return sizes, contrasts / np.where(sizes > 0, sizes, 1)[:, None]

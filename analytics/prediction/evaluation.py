@@ -131,7 +131,10 @@ class Evaluation(Result):
     @stat
     def calibration_slope(self) -> float:
         design = Design({"index": Numeric(Variable("index", "quantitative"))}, (("index",),))
-        fit = Sample(self.tried.family, design, {"index": self.tried.index}).fit()
+        try:
+            fit = Sample(self.tried.family, design, {"index": self.tried.index}).fit()
+        except InputError:  # too few patients for a slope, which needn't hide the rest
+            return np.nan
         return fit.estimate(fit.coefficients)[0][-1]
 
     @stat

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from analytics.arguments import checked
 from analytics.arrays import Flags, Floats, Ints
 from analytics.data.frames import as_dataset
 from analytics.data.variable import Level, Variable
@@ -232,10 +233,10 @@ def _logit_band(index: Floats, se: Floats, confidence: float) -> dict[str, Float
     return {"ci_low": special.expit(index - half), "ci_high": special.expit(index + half)}
 
 
+@checked
 def _checked_times(times: Sequence[float] | Floats | None) -> Floats | None:
     if times is None:
         return None
-    checked = np.atleast_1d(np.asarray(times, dtype=float))
-    if not (checked >= 0).all():
+    if not all(time >= 0 for time in times):
         raise InputError("Times are numbers, of zero or more.", option="times")
-    return checked
+    return np.array(times, dtype=float)

@@ -20,6 +20,11 @@ class Gaussian(Family):
     def outcome(self) -> Floats:
         return self.y
 
+    @property
+    def round_off(self) -> float:
+        """Residual squares below this are the computer's, and tell nothing of the predictors."""
+        return float(self.y @ self.y) * (16 * np.finfo(float).eps) ** 2
+
     def take(self, rows: Ints) -> Self:
         return type(self)(self.y[rows])
 
@@ -39,7 +44,8 @@ class Gaussian(Family):
 
         whitening = np.linalg.cholesky(basis.gram).T / n**0.5
         root = whitening if basis.root is None else basis.root
-        scorer = SquaresScorer(root, whitening @ slopes * n**0.5, squares, design.columns, n)
+        effects, left = whitening @ slopes * n**0.5, max(squares, self.round_off)
+        scorer = SquaresScorer(root, effects, left, design.columns, n)
         parameters = np.concatenate([[mean], slopes])
         flat = np.zeros((len(parameters), 0))
         return Solution(parameters, covariance, -normal_deviance(squares, n) / 2, flat, scorer)
