@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from analytics.arguments import checked
 from analytics.calculator import file
 from analytics.calculator.forecast import Forecast, Forecaster
 from analytics.calculator.inputs import Input
@@ -88,6 +89,7 @@ class Calculator:
             raise InputError("Only a Cox model predicts at given times.", option="times")
         return self.model.predict(patients)
 
+    @checked
     def score(self, patients: Any, columns: Mapping[str, str] | None = None) -> pl.DataFrame:
         """Every row as it came, with its estimates, or else the reason that it has none."""
         return score(self.forecaster, self.inputs, self.targets, patients, columns or {})
@@ -134,10 +136,18 @@ class Calculator:
                 raise file.damaged("parameters") from None
 
 
+@checked
 def load_model(path: str | PathLike[str]) -> Calculator:
     """The model in a file that `save` wrote."""
-    with Path(path).open("rb") as opened:
-        return Calculator.from_bytes(opened.read(file.MAX_BYTES + 1))
+    try:
+        with Path(path).open("rb") as opened:
+            return Calculator.from_bytes(opened.read(file.MAX_BYTES + 1))
+    except OSError:
+        raise InputError(
+            "The file “{name}” cannot be opened. Check its name and its folder.",
+            option="path",
+            name=str(path),
+        ) from None
 
 
 def _first(forecast: Forecast) -> Forecast:

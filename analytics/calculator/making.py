@@ -9,13 +9,24 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
+from analytics.arguments import checked
+from analytics.arrays import Ints
 from analytics.calculator.calculator import Calculator
 from analytics.calculator.forecast import Forecaster
-from analytics.calculator.privacy import FEWEST, Column, binned, refuse_rare, refuse_rare_event
+from analytics.calculator.privacy import (
+    FEWEST,
+    Column,
+    binned,
+    refuse_rare,
+    refuse_rare_event,
+    refuse_rare_sums,
+    refuse_singled_out,
+)
 from analytics.calculator.record import Bootstrap, Card, External, Measure, Record
 from analytics.calculator.recording import model_parts
 from analytics.calculator.restoring import MAX_HORIZONS, MAX_LABEL, MAX_PREDICTORS, MAX_PROSE
 from analytics.calculator.times import Timeline
+from analytics.data.dataset import Dataset
 from analytics.data.factor import Factor
 from analytics.data.outcomes import Event
 from analytics.data.variable import Variable
@@ -50,6 +61,7 @@ class Study:
     """What a fit tells of its patients, so that it can be judged safe to share."""
 
     model: Model | Classifier
+    rows: Ints  # in the source
     values: Values  # with the strata
     outcome: Variable
     unit: str = ""
@@ -113,21 +125,38 @@ class Study:
         refuse_rare([*outcome, *columns.values()], crossed)
         if self.event:
             refuse_rare_event(self.outcome.name, self.event.happened, not self.timeline)
+        # Strata and the outcome's categories have sums of their own, as a term does.
+        design = self.forecaster.design
+        terms = [[columns[name] for name in term] for term in design.terms]
+        apart = [*outcome, *(columns[name] for name in columns if name not in design.codings)]
+        refuse_rare_sums([*terms, *([column] for column in apart)])
+        n = len(self.rows)
+        stratum = self.forecaster.stratum(self.values, n)
+        refuse_singled_out(design.matrix(self.values, n), stratum, self.rows)
 
 
 class Shareable:
     """A result whose model can be saved."""
 
+    data: Dataset
+
     @lazy
     def study(self) -> Study:
         raise NotImplementedError
 
+    @checked
     def calculator(self, **details: Unpack[Details]) -> Calculator:
         """The model alone, with its card. Refused if it could give a patient away."""
         study, outcome = self.study, details.get("outcome") or self.study.outcome_name
         study.refuse_rare()
+        validated = details["validation"].data if "validation" in details else self.data
+        if not validated.frame.equals(self.data.frame):
+            raise InputError(
+                "This validation is of another model. Give what this fit’s validate returned.",
+                option="validation",
+            )
         horizons = tuple(study.horizons(details.get("times")))
-        model, n = study.model, len(next(iter(study.values.values())))
+        model, n = study.model, len(study.rows)
         if isinstance(model, CoxModel) and study.timeline:
             model = model.keeping(study.timeline.filled(horizons))
         labels, units = details.get("labels", {}), details.get("units", {})

@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from analytics.calculator import record as v1
-from analytics.numerics.codings import Categorical, Numeric
+from analytics.numerics.codings import Categorical, Numeric, is_two_valued
 from analytics.numerics.design import Values
 from analytics.prediction.classifier import Classifier
 from analytics.prediction.models import CoxModel, LinearModel, LogisticModel, Model, OrdinalModel
@@ -31,7 +29,7 @@ def model_parts(
         if isinstance(coding, Numeric):
             (low, high), variable = model.scope.ranges[name], coding.variable
             words = labels.get(name) or variable.title, units.get(name, variable.unit)
-            two_valued = bool(np.isin(values[name], (low, high)).all())
+            two_valued = is_two_valued(values[name])
             numbers.append(v1.Number(name, *words, low, high, two_valued, coding.log, coding.knots))
         else:
             factors.append(_categories(coding, labels))

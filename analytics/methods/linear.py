@@ -6,12 +6,13 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.calculator.making import Study
 from analytics.data.dataset import Dataset
 from analytics.language import Text
 from analytics.lazy import lazy
-from analytics.messages import InputError
+from analytics.messages import InputError, Notice
 from analytics.methods.regression.request import Options, Request
 from analytics.methods.regression.result import Regression
 from analytics.numerics.basis import quadratic_forms, weighted_gram
@@ -29,6 +30,7 @@ from analytics.prediction.subsets import best_subsets
 from analytics.result import frame, stat, table
 
 
+@checked
 def linear(data: Any, *, outcome: str, hc3: bool = False, **options: Unpack[Options]) -> "Linear":
     """Least squares. With `hc3`, errors and tests allow for a variance that isn't constant."""
     request = Request(**options)
@@ -40,7 +42,16 @@ def linear(data: Any, *, outcome: str, hc3: bool = False, **options: Unpack[Opti
             option="outcome",
             column=outcome,
         )
-    fitted = request.run(used, Gaussian(y))
+    family = Gaussian(y)
+    fitted = request.run(used, family)
+    if (_residuals(fitted["fit"]) ** 2).sum() <= family.round_off:
+        exact = Notice(
+            "exact_fit",
+            "The predictors give {column} exactly, so tests and intervals mean nothing. "
+            "Leave out any predictor that it was computed from.",
+            column=outcome,
+        )
+        fitted["notices"] += (exact,)
     if hc3:
         fitted["fit"] = _with_hc3(fitted["fit"])
     return Linear(**fitted, outcome=outcome, hc3=hc3)
@@ -146,8 +157,11 @@ class Linear(Regression):
             cooks_distance=standardised**2 * leverage / (free * (self.df + 1)),
         )
 
+    @checked
     def best_subsets(self, keep: int = 3) -> pl.DataFrame:
         """The `keep` best models of each size, among all the subsets of the candidate terms."""
+        if keep < 1:
+            raise InputError("Keep at least one model of each size.", option="keep")
         sample = self.procedure.sample
         full, n = sample.fit(), self.n
         forced = Selection("forward", force=self.request.force).forced(sample.design.terms)
@@ -178,7 +192,7 @@ class Linear(Regression):
     @lazy
     def study(self) -> Study:
         outcome = self.data.variables[self.outcome]
-        return Study(self.model, self.fit.sample.values, outcome, outcome.unit)
+        return Study(self.model, self.data.rows, self.fit.sample.values, outcome, outcome.unit)
 
     @lazy
     def model(self) -> LinearModel:

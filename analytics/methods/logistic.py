@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.calculator.making import Study
 from analytics.data.dataset import Dataset
@@ -28,6 +29,7 @@ from analytics.prediction.models import LogisticModel
 from analytics.result import frame, stat, table
 
 
+@checked
 def logistic(
     data: Any,
     *,
@@ -125,6 +127,7 @@ class Logistic(LikelihoodRegression):
         own = Scored(self.fit.sample.family, self.fit.lead, self.fit.index)
         return Evaluation(self.data, (), RiskJudge(), own, own, self.request.confidence)
 
+    @checked
     def classify(self, threshold: float = 0.5) -> dict[str, Any]:
         """Counts and rates when a risk of `threshold` or more is called positive."""
         if not 0 <= threshold <= 1:
@@ -147,7 +150,7 @@ class Logistic(LikelihoodRegression):
     @lazy
     def study(self) -> Study:
         outcome = self.data.variables[self.outcome]
-        return Study(self.model, self.fit.sample.values, outcome, event=self.event)
+        return Study(self.model, self.data.rows, self.fit.sample.values, outcome, event=self.event)
 
     @lazy
     def model(self) -> LogisticModel:

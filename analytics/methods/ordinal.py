@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import linalg, special
 
+from analytics.arguments import checked
 from analytics.calculator.making import Study
 from analytics.data.dataset import Dataset
 from analytics.data.factor import Factor
@@ -32,6 +33,7 @@ from analytics.result import frame, table
 MAX_CATEGORIES = 30
 
 
+@checked
 def ordinal(
     data: Any, *, outcome: str, order: Sequence[Level] | None = None, **options: Unpack[Options]
 ) -> "Ordinal":
@@ -66,7 +68,7 @@ def _ordered(data: Dataset, outcome: str, order: Sequence[Level] | None) -> Fact
         next((places[key] for key in (level, str(level), name) if key in places), None)
         for level, name in zip(factor.levels, factor.names, strict=True)
     ]
-    if None in known:
+    if None in known or len(set(order or ())) < len(order or ()):
         raise InputError(
             "Put all the values of {column} in order, from lowest to highest: {levels}.",
             option="order",
@@ -145,6 +147,8 @@ class Ordinal(LikelihoodRegression):
         """Each category's probability along one predictor, with the others at typical values."""
         sweep = self.profiles.sweep(name)
         answer = frame(self.model.answer(sweep.patients, sweep.labels.height))
+        is_known = ~self.model.scope.in_empty_cell(sweep.patients, sweep.labels.height)
+        answer = answer.filter(is_known[answer["patient"]])
         return sweep.labels[answer["patient"]].hstack(answer.drop("patient"))
 
     def latent_density(self) -> pl.DataFrame:
@@ -183,7 +187,9 @@ class Ordinal(LikelihoodRegression):
     @lazy
     def study(self) -> Study:
         groups = self.categories
-        return Study(self.model, self.fit.sample.values, groups.variable, categories=groups)
+        return Study(
+            self.model, self.data.rows, self.fit.sample.values, groups.variable, categories=groups
+        )
 
     @lazy
     def model(self) -> OrdinalModel:

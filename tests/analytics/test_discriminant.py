@@ -309,7 +309,8 @@ X0, G = pl.col("x0"), pl.col("g")
         ({}, {"priors": {0: 1, 1: 0, 2: 1}}, "priors", "“1” must be a positive"),
         ({}, {"priors": {0: 1, 1: 1}}, "priors", "“2” must be a positive"),
         ({}, {"priors": {5: 1}}, "priors", "no value “5”"),
-        ({}, {"priors": [0.5, 0.5]}, "priors", "for each group"),
+        ({}, {"priors": [0.5, 0.5]}, "priors", "Mapping"),
+        ({}, {"priors": "even"}, "priors", "for each group"),
         ({}, {"select": "forward", "p_enter": 1e-12}, "select", "No variable"),
     ],
 )

@@ -4,6 +4,7 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 
+from analytics.arguments import checked
 from analytics.data.factor import Factor
 from analytics.data.outcomes import FollowUp, Levels, follow_up, follow_up_columns
 from analytics.messages import InputError, Notice
@@ -14,6 +15,7 @@ from analytics.numerics.families.hazards import Hazards
 __all__ = ["Cox", "cox"]
 
 
+@checked
 def cox(
     data: Any,
     *,
@@ -30,6 +32,12 @@ def cox(
     if ties not in ("efron", "breslow"):
         raise InputError("Ties are handled as efron or breslow.", option="ties")
     request = Request(**options)
+    if strata and strata in (time, status, start, *request.predictors):
+        raise InputError(
+            "{column} defines the strata, so it can't be a predictor or the outcome too.",
+            option="predictors" if strata in request.predictors else "strata",
+            column=strata,
+        )
     columns = follow_up_columns(time, status, start) | ({"strata": [strata]} if strata else {})
     used = request.rows(data, columns)
     followed = follow_up(used, time, status, event, censored, start)

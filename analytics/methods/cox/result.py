@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.calculator.making import Study
 from analytics.calculator.times import Timeline
@@ -85,9 +86,12 @@ class Cox(LikelihoodRegression):
             tests = [wald_test(score @ s, s.T @ variance @ s) for s in [*spans, np.eye(self.df)]]
         return frame(term=[*self.selected, "(Global)"], **test_columns(tests))
 
+    @checked
     def schoenfeld(self, coefficient: int) -> pl.DataFrame:
         """The scaled Schoenfeld residuals of a row of `coefficients`: β as of each event."""
         fit, sets = self.fit, self.family.sets
+        if not 0 <= coefficient < self.design.width:
+            raise InputError("Choose a row of the coefficients, from 0.", option="coefficient")
         contrast = fit.coefficients[coefficient]
         shift = self.events * (contrast @ fit.solution.covariance) @ self.risks.schoenfeld
         return frame(
@@ -163,6 +167,7 @@ class Cox(LikelihoodRegression):
             times = np.outer(10.0 ** np.arange(-9, 10), [1, 2, 5]).ravel()
         return [float(f"{round_time:.6g}") for round_time in times[times <= last][-3:]]
 
+    @checked
     def decision_curve(self, horizon: float | None = None) -> pl.DataFrame:
         judge = self.judge(horizon)
         risk = 1 - self.predict(self.data, [judge.horizon or 0])["survival"].to_numpy()
@@ -214,6 +219,7 @@ class Cox(LikelihoodRegression):
             stratum = values[self.strata.variable.name] = self.strata.codes
         return Study(
             self.model,
+            self.data.rows,
             values,
             self.data.variables[str(self.columns["status"] or self.columns["time"])],
             self.time_unit,

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.data.frames import as_dataset
 from analytics.language import Text
@@ -31,6 +32,7 @@ from analytics.result import Result, frame, stat, table
 MAX_VARIABLES = 1000
 
 
+@checked
 def describe(
     data: Any, *, variables: Sequence[str] | None = None, level: float = 0.99
 ) -> "Description":

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from analytics.arguments import checked
 from analytics.arrays import Flags, Floats, Ints
 from analytics.data.factor import Factor
 from analytics.data.frames import as_dataset
@@ -22,6 +23,7 @@ from analytics.result import Result, frame, table
 MAX_BINS = 500
 
 
+@checked
 def distribution(
     data: Any, *, variable: str, group: str | None = None, bins: int | None = None
 ) -> "Distribution | Frequencies":

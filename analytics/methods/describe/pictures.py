@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.data.frames import as_dataset
 from analytics.language import Text
@@ -16,6 +17,7 @@ from analytics.methods.describe.columns import among, by_variable, matrix, place
 from analytics.result import Result, frame, table
 
 
+@checked
 def profiles(data: Any, *, variables: Sequence[str] | None = None) -> "Profiles":
     """Each patient's values, scaled so that every variable runs from 0 to 1."""
     data = as_dataset(data)

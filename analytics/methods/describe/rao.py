@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.data.frames import as_dataset
 from analytics.language import Text
@@ -31,6 +32,7 @@ _KINDS = {
 }
 
 
+@checked
 def rao_paradox(data: Any, *, x: str, y: str, level: float = 0.95) -> "RaoParadox":
     """The box of two reference intervals against the reference ellipse, both at `level`."""
     check_level(level)

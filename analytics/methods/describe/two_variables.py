@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from analytics.arguments import checked
 from analytics.arrays import Floats, Ints
 from analytics.data.factor import Factor
 from analytics.data.frames import as_dataset
@@ -24,6 +25,7 @@ from analytics.result import Result, frame, stat, table
 _LINE_POINTS = 50
 
 
+@checked
 def scatter(
     data: Any, *, x: str, y: str, group: str | None = None, level: float = 0.95
 ) -> "Scatter":
@@ -135,6 +137,7 @@ class _Line:
         return frame(wald_columns(values, se, level, max(self.n - 2, 1)))
 
 
+@checked
 def cross_table(data: Any, *, x: str, y: str) -> "CrossTable":
     """The counts of two variables seen as categories, with a test of their independence."""
     used = pair(as_dataset(data), x, y)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.data.dataset import Dataset
 from analytics.data.factor import Factor
@@ -29,11 +30,12 @@ from analytics.prediction.selection import Criterion, Direction, Selection
 Priors = Literal["sample", "equal"] | Mapping[Level, float] | None
 
 
+@checked
 def discriminant(
     data: Any,
     *,
     group: str,
-    variables: str | Sequence[str],
+    variables: Sequence[str],
     groups: Sequence[Level] | None = None,
     method: Method = "linear",
     priors: Priors = None,
@@ -41,12 +43,10 @@ def discriminant(
     criterion: Criterion = "p",
     p_enter: float = 0.05,
     p_stay: float = 0.05,
-    force: str | Sequence[str] = (),
+    force: Sequence[str] = (),
     confidence: float = 0.95,
 ) -> Discriminant:
     """How `variables` separate the groups, and a rule that assigns a subject to one."""
-    variables = [variables] if isinstance(variables, str) else variables
-    force = [force] if isinstance(force, str) else force
     _check_options(group, variables, method)
     critical_value(confidence)
     selection = None if select is None else Selection(select, criterion, p_enter, p_stay, force)

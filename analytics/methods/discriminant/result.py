@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from analytics.arguments import checked
 from analytics.arrays import Ints
 from analytics.calculator.making import Shareable, Study
 from analytics.language import Text
@@ -69,11 +70,18 @@ class Discriminant(GroupDifferences, Shareable):
     @lazy
     def study(self) -> Study:
         groups = self.sample.group
-        return Study(self.classifier, self.procedure.values, groups.variable, categories=groups)
+        return Study(
+            self.classifier,
+            self.data.rows,
+            self.procedure.values,
+            groups.variable,
+            categories=groups,
+        )
 
     def coordinates(self, patients: Any) -> pl.DataFrame:
         return self.classifier.coordinates(patients)
 
+    @checked
     def evaluate(self, data: Any, columns: Mapping[str, str] | None = None) -> Assessment:
         """Apply the rule to a second data set, whose groups are known."""
         needed = [self.classifier.group.variable.name, *self.classifier.design.codings]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
+from analytics.arguments import checked
 from analytics.arrays import Ints
 from analytics.data.dataset import Dataset
 from analytics.data.frames import as_dataset
@@ -24,6 +24,7 @@ from analytics.numerics.risk_sets import distinct_times
 _LONGER_UNITS = {"months": (365.25 / 12, Text("months")), "years": (365.25, Text("years"))}
 
 
+@checked
 def kaplan_meier(
     data: Any,
     *,
@@ -33,14 +34,14 @@ def kaplan_meier(
     censored: Levels = None,
     start: str | None = None,
     group: str | None = None,
-    strata: str | Sequence[str] = (),
+    strata: Sequence[str] = (),
     times: Sequence[float] | None = None,
     horizon: float | None = None,
     days_as: Literal["months", "years"] | None = None,
     confidence: float = 0.95,
 ) -> KaplanMeier:
     """Survival curves by group, or cumulative incidences when other events compete."""
-    strata = (strata,) if isinstance(strata, str) else tuple(dict.fromkeys(strata or ()))
+    strata = tuple(dict.fromkeys(strata))
     _check_options(group, strata, horizon)
     critical_value(confidence)
     columns = follow_up_columns(time, status, start)
@@ -94,7 +95,7 @@ def may_be_days(time: Variable) -> bool:
     return not time.unit or UNITS_IN_A_YEAR.get(time.unit.lower()) == UNITS_IN_A_YEAR["days"]
 
 
-def _check_options(group: str | None, strata: tuple[str, ...], horizon: Any) -> None:
+def _check_options(group: str | None, strata: tuple[str, ...], horizon: float | None) -> None:
     if strata and group is None:
         raise InputError(
             "Strata serve the comparison of groups. Choose a group, or no strata.", option="strata"
@@ -103,7 +104,7 @@ def _check_options(group: str | None, strata: tuple[str, ...], horizon: Any) -> 
         raise InputError(
             "{column} can't be both the group and a stratum.", option="strata", column=group
         )
-    if horizon is not None and not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+    if horizon is not None and not 0 < horizon < np.inf:
         raise InputError("The horizon must be a time above zero.", option="horizon")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from analytics.arguments import checked
 from analytics.arrays import Flags
 from analytics.data.frames import as_dataset
 from analytics.messages import InputError, Notice
@@ -20,6 +21,7 @@ from analytics.methods.pca.components import Components
 from analytics.numerics.principal_axes import Cloud, principal_axes
 
 
+@checked
 def pca(
     data: Any,
     *,

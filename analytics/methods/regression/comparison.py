@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 import polars as pl
 
+from analytics.arguments import checked
 from analytics.language import Text
 from analytics.lazy import lazy
 from analytics.messages import InputError, Notice
@@ -16,6 +17,7 @@ from analytics.numerics.inference import Test
 from analytics.result import Result, frame, stat, table
 
 
+@checked
 def compare(first: Regression, second: Regression) -> "Comparison":
     """AIC and BIC of both models, and a test if they are nested, on the rows in common."""
     _, *rows = np.intersect1d(first.data.rows, second.data.rows, return_indices=True)
@@ -26,7 +28,10 @@ def compare(first: Regression, second: Regression) -> "Comparison":
         raise InputError("Firth's penalty differs between models, so they can't be compared.")
     samples = first.fit.sample.take(rows[0]), second.fit.sample.take(rows[1])
     if not np.array_equal(samples[0].family.outcome, samples[1].family.outcome):
-        raise InputError("These models have different outcomes, so they can't be compared.")
+        raise InputError(
+            "These models have different outcomes, strata or rules for ties, so they can't be "
+            "compared."
+        )
     refitted = Notice(
         "common_rows",
         "The models used {first} and {second} rows. Both are refitted on the {count} in common.",

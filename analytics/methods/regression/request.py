@@ -57,13 +57,11 @@ class Request(Formula):
     confidence: float = 0.95
 
     def __post_init__(self) -> None:
-        for option in ("predictors", "categorical", "log", "force"):
-            if isinstance(name := getattr(self, option), str):
-                object.__setattr__(self, option, [name])
         if not len(self.predictors):
             raise InputError("Choose at least one predictor.", option="predictors")
         critical_value(self.confidence)
         for name, step in self.steps.items():
+            self.refuse_stranger(name, "steps")
             if not (1 if name in self.log else 0) < step < 1e300:
                 raise InputError(
                     "The step of {column} must be above 0, or above 1 if it multiplies a log term.",

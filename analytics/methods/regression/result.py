@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from analytics.arguments import checked
 from analytics.arrays import Floats
 from analytics.calculator.making import Shareable
 from analytics.data.dataset import Dataset
@@ -146,6 +147,7 @@ class Regression(Result, Shareable):
         """For new patients: a data frame, or a dict of lists, with the predictors as columns."""
         return self.model.predict(patients)
 
+    @checked
     def validate(
         self,
         resamples: int = 200,
@@ -158,6 +160,7 @@ class Regression(Result, Shareable):
         refits = Refits(self.procedure, self.fit, self.judge(horizon))
         return bootstrap(self.data, refits, resamples, seed, progress)
 
+    @checked
     def evaluate(
         self, data: Any, columns: Mapping[str, str] | None = None, horizon: float | None = None
     ) -> Evaluation:
@@ -181,7 +184,7 @@ class Regression(Result, Shareable):
     def effect_curve(self, name: str) -> pl.DataFrame:
         """The effect along one predictor, against its typical value, with the others at theirs."""
         sweep = self.profiles.sweep(name)
-        contrasts = self.fit.contrasts(sweep.changes(self.design))
+        contrasts = self.fit.effects(name, sweep.changes(self.design))
         estimate, se = self.fit.estimate(contrasts)
         at_origin = ~contrasts.any(axis=1)
         estimate[at_origin] = se[at_origin] = 0
@@ -195,12 +198,13 @@ class Regression(Result, Shareable):
         sweep = self.profiles.sweep(name)
         answer = self.model.answer(sweep.patients, sweep.labels.height)
         band = frame(y=answer[column], low=answer["ci_low"], high=answer["ci_high"])
-        return sweep.labels.hstack(band)
+        is_known = ~self.model.scope.in_empty_cell(sweep.patients, sweep.labels.height)
+        return sweep.labels.hstack(band).filter(is_known)
 
     def effect(self, name: str, fit: Fit) -> tuple[pl.DataFrame, pl.DataFrame]:
         """What is compared for one predictor, and what `fit` estimates for each comparison."""
         comparisons = self.profiles.comparisons(name, self.request.steps.get(name))
-        contrasts = fit.contrasts(comparisons.changes(fit.sample.design))
+        contrasts = fit.effects(name, comparisons.changes(fit.sample.design))
         return comparisons.labels, self._with_ratios(frame(self.estimates(fit, contrasts)))
 
     @lazy

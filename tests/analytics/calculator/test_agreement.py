@@ -25,7 +25,11 @@ PATIENTS = pl.DataFrame(
     }
 )
 TERMS = {"predictors": ["age", "bili", "edema", "sex"], "log": ["bili"], "splines": {"age": 4}}
-CROSSED = TERMS | {"interactions": [["sex", "bili"], ["age", "bili"]]}
+# With sex, whose cells with edema are small, this model could not be shared.
+CROSSED = TERMS | {
+    "predictors": ["age", "bili", "edema", "trt"],
+    "interactions": [["trt", "bili"], ["age", "bili"]],
+}
 DEATH = {"time": "time", "status": "status", "event": 2, "censored": [0, 1]}
 OUTCOMES = {
     "linear": {"outcome": "albumin"},
@@ -49,7 +53,9 @@ every_model = pytest.mark.parametrize("name", MODELS)
 @cache
 def made(name):
     analysis, options = MODELS[name]
-    fit = getattr(analytics, analysis)(PBC, **options)
+    # Too few at stage 1 had the placebo for that model to be shared.
+    data = PBC.subset(PBC.numbers("stage") > 1) if name == "ordinal crossed" else PBC
+    fit = getattr(analytics, analysis)(data, **options)
     return fit, Calculator.from_bytes(fit.calculator().to_bytes())
 
 

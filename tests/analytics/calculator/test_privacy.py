@@ -47,6 +47,17 @@ CATEGORIES = {
         [i + 1 if i < 2 * n or (i % 2 and i < 100) else 0 for i in range(200)],
         interactions=[["half", "k"]],
     ),
+    "“half” = 0 with “k” = c has 4": lambda n: linear(
+        ["c" if i < 2 * n or i % 4 == 1 else "a" for i in range(200)], interactions=[["x", "k"]]
+    ),
+    "“k” = c with “half” = 0 has 4": lambda n: analytics.cox(
+        study(k=["c" if i < 2 * n or i % 4 == 1 else "a" for i in range(200)]),
+        time="time",
+        status="died",
+        predictors=["x", "k"],
+        interactions=[["x", "k"]],
+        strata="half",
+    ),
     "“grade” = 3 has 4": lambda n: analytics.ordinal(
         study(grade=rare(n, 3, [1, 2])), outcome="grade", predictors=["x"]
     ),
@@ -71,6 +82,16 @@ def test_four_patients_in_a_category_are_refused_and_five_are_not(named, tmp_pat
         CATEGORIES[named](4).save(tmp_path / "model.json")
     assert not list(tmp_path.iterdir())
     CATEGORIES[named](5).save(tmp_path / "model.json")
+
+
+def test_two_predictors_that_part_for_one_patient_are_refused():
+    with pytest.raises(InputError, match="single out the patient in row 7"):
+        linear([i % 2 + (i == 6) for i in range(200)]).calculator()
+
+
+def test_four_patients_in_all_are_refused():
+    with pytest.raises(InputError, match="has 4 patients"):
+        analytics.linear(study(4), outcome="y", predictors=["x"]).calculator()
 
 
 def cox(data, **options):
