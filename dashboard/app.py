@@ -22,6 +22,7 @@ from dashboard.server import create_server, current_workspace
 from dashboard.settings import Settings
 from dashboard.state.services import Services
 from dashboard.state.store import Unavailable
+from dashboard.state.workspace import Workspace
 from dashboard.visit import Visit, parse_query
 
 # A wheel carries the assets inside the package; a checkout has them beside it.
@@ -69,8 +70,9 @@ def create_app(settings: Settings, services: Services | None = None) -> Dash:
         prevent_initial_call=True,
     )
     def reply(request: dict[str, Any]) -> dict[str, Any]:
+        workspace = current_workspace(services)
         try:
-            visit, action, shown = _parse(services, request)
+            visit, action, shown = _parse(workspace, request)
         except (KeyError, TypeError, ValueError, AttributeError):
             flask.abort(400)
         serial = {"serial": request.get("serial")}
@@ -107,10 +109,11 @@ def respond(visit: Visit, action: tuple[str, Any] | None, shown: dict[str, Any])
     }
 
 
-def _parse(services: Services, request: dict[str, Any]) -> tuple[Visit, Any, dict[str, Any]]:
+def _parse(workspace: Workspace, request: dict[str, Any]) -> tuple[Visit, Any, dict[str, Any]]:
+    services = workspace.services
     visit = Visit(
         services,
-        current_workspace(services),
+        workspace,
         "/" + without_prefix(services.settings.prefix, request["path"]).strip("/"),
         parse_query(request.get("search", "")),
         parse_query(request.get("private", "")),

@@ -1,4 +1,4 @@
-"""Install what the tests need, Chromium included, and run them. Takes pytest's options."""
+"""Install what the tests need, Chromium and Redis included, and run them. Takes pytest's options."""
 
 import os
 import shutil
@@ -22,4 +22,6 @@ def install_with_apt(package: str) -> bool:
 python = python_with("test")
 if not any(map(shutil.which, BROWSERS)) and not install_with_apt("chromium"):
     run(python, "-m", "playwright", "install", "chromium")
+if not shutil.which("redis-server") and not install_with_apt("redis-server"):
+    print("Without redis-server, the tests on Redis are skipped. Install it to run them.")
 run(python, "-m", "pytest", "-q", "-n", "2", *sys.argv[1:])

@@ -27,7 +27,7 @@ _WITHOUT_PASSWORD = re.compile(
     r"|/calculators/[0-9a-f]{32}(/answer|/nomogram|/model\.json|/withdraw/\w+)?"
 )
 _POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
 )
 
@@ -76,7 +76,7 @@ def guard(server: flask.Flask, services: Services) -> None:
 
 
 def app_policy(script_hashes: Sequence[str]) -> str:
-    """Plotly's WebGL charts compile their drawing code, and the grid's icons are inline."""
+    """Plotly's WebGL charts compile their drawing code."""
     scripts = " ".join(script_hashes)
     return f"{_POLICY}; script-src 'self' 'unsafe-eval' {scripts}"
 

@@ -95,4 +95,7 @@ def orders() -> SimpleQueue[Any]:
 
 def answer(message: Any) -> None:
     """In a child: a message to its parent."""
-    print(json.dumps(message), flush=True)
+    try:
+        print(json.dumps(message), flush=True)
+    except BrokenPipeError:
+        os._exit(0)

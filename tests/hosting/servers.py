@@ -1,0 +1,112 @@
+"""Real processes on loopback: Covaria's own, and Redis."""
+
+import re
+import socket
+import subprocess
+import sys
+import time
+from itertools import cycle
+from types import SimpleNamespace
+
+import psutil
+import requests
+
+from tests.dashboard.client import Client
+
+TRIAL = "dose,died\n" + "".join(
+    f"{i % 37},{int(i * 7 % 10 < 2 + i % 37 / 6)}\n" for i in range(120)
+)
+SHORT = "/logistic?tab=validation&resamples=20"
+LONG = "/survival?data=breast_rotterdam&tab=validation&resamples=10000&select=stepwise"
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def finished(client, address, action=None):
+    """The page, once its job has ended."""
+    client.open(address, action=action)
+    return until(lambda: "refresh" not in (screen := client.open(address)).reply and screen)
+
+
+def under_way(client, address=LONG):
+    client.open(address, action="bootstrap")
+    until(lambda: re.search(r" [1-9]\d?%", client.open(address).text.split("Cancel")[0][-8:]))
+
+
+def busiest_job(parent):
+    """The job process, under `parent`, that is computing."""
+    found = [p for p in parent.children() if is_running(p) and "job_process" in p.cmdline()[-1]]
+    before = {p: sum(p.cpu_times()[:2]) for p in found}
+    return until(lambda: next((p for p in found if sum(p.cpu_times()[:2]) > before[p] + 0.1), None))
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+class Covaria:
+    def __init__(self, *arguments):
+        command = [sys.executable, "-m", "dashboard", "--no-browser", "--port=0", *arguments]
+        self.process = psutil.Popen(command, stdout=subprocess.PIPE, text=True)
+
+    @property
+    def address(self):
+        if not hasattr(self, "_line"):
+            self._line = self.process.stdout.readline()
+        return re.search(r"http://\S+(?=/ )", self._line)[0]
+
+    def kill(self):
+        if self.process.poll() is None:
+            self.process.kill()
+            self.process.communicate()
+
+
+class Redis:
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.start()
+
+    def start(self):
+        options = f"--bind 127.0.0.1 --port {self.port} --appendonly yes --appendfsync always"
+        self.process = subprocess.Popen(
+            ["redis-server", *options.split()], cwd=self.folder, stdout=subprocess.PIPE
+        )
+        assert any(b"Ready to accept" in line for line in self.process.stdout)
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+class Remote(Client):
+    """One browser, whose requests go to each of the servers in turn."""
+
+    def __init__(self, *servers):
+        self.session, self.language, self.http = requests.Session(), "en", self
+        self.session.trust_env = False
+        self.use(*servers)
+
+    def use(self, *servers):
+        self.addresses = cycle([server.address for server in servers])
+
+    def get(self, path):
+        return self.session.get(next(self.addresses) + path, timeout=60)
+
+    def post(self, path, **request):
+        got = self.session.post(next(self.addresses) + path, timeout=60, **request)
+        return SimpleNamespace(status_code=got.status_code, json=got.json(), data=got.content)

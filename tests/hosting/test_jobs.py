@@ -1,0 +1,98 @@
+"""Each test runs on one machine, and again on Redis with a real worker."""
+
+from dataclasses import replace
+
+import psutil
+import pytest
+
+import analytics
+from dashboard.app import create_app
+from dashboard.settings import Settings
+from dashboard.state import runner
+from dashboard.state.services import Services
+from tests.dashboard.client import Client
+from tests.hosting.servers import (
+    LONG,
+    SHORT,
+    Covaria,
+    busiest_job,
+    finished,
+    is_running,
+    under_way,
+    until,
+)
+
+
+@pytest.fixture(scope="module", params=["local", "redis"])
+def setup(request, tmp_path_factory):
+    """The settings, and the process whose children do the jobs."""
+    if request.param == "local":
+        yield Settings(folder=tmp_path_factory.mktemp("state")), psutil.Process()
+        return
+    url = request.getfixturevalue("redis").url
+    worker = Covaria("worker", f"--redis-url={url}")
+    yield Settings(redis_url=url), worker.process
+    worker.kill()
+
+
+def test_a_bootstrap_gives_the_librarys_numbers_to_its_owner_alone(setup):
+    app = create_app(setup[0])
+    data = analytics.example("head_injury")
+    fit = analytics.logistic(data, outcome="outcome", event=3, predictors=["age", "ckbb"])
+    corrected = fit.validate(resamples=20, seed=1).tables["performance"]["corrected"]
+    text = finished(Client(app), SHORT, "bootstrap").text
+    assert all(f"{abs(value):.3f}" in text for value in corrected)
+    assert "Run the bootstrap" in Client(app).open(SHORT).text
+
+
+def test_cancel_kills_the_process(setup):
+    client = Client(create_app(setup[0]))
+    under_way(client)
+    process = busiest_job(setup[1])
+    assert "Run the bootstrap" in client.open(LONG, action="bootstrap:cancel").text
+    until(lambda: not is_running(process), 10)
+
+
+def test_a_job_whose_process_dies_says_so(setup):
+    client = Client(create_app(setup[0]))
+    under_way(client)
+    busiest_job(setup[1]).kill()
+    assert "The computation stopped" in finished(client, LONG).text
+    assert "Optimism" in finished(client, SHORT, "bootstrap").text
+
+
+def test_jobs_are_rationed_and_the_queue_holds_no_patient(setup):
+    settings = replace(setup[0], workspace_jobs=1, total_jobs=2)
+    services = Services.start(settings)
+    first, second, third = (Client(create_app(settings, services)) for _ in range(3))
+    first.open(LONG, "age=61.234", action="bootstrap")
+    stored = [services.store.get(key) for key in services.store.sizes("workspaces")]
+    cookie = first.http.get_cookie("covaria").value
+    assert "10000" in str(stored) and "61.234" not in str(stored) and cookie not in str(stored)
+    first.open(f"{LONG}&seed=2", action="bootstrap")
+    assert "Run the bootstrap" in first.open(LONG).text
+    second.open(LONG, action="bootstrap")
+    assert "too many computations" in third.open(LONG, action="bootstrap").reply["message"]["text"]
+    for client in (first, second):
+        client.open("/data", action="delete")
+    assert services.jobs.unfinished() == []
+
+
+def test_a_job_has_a_time_limit(tmp_path):
+    client = Client(create_app(Settings(folder=tmp_path, job_seconds=1)))
+    assert "took too long" in finished(client, LONG, "bootstrap").text
+
+
+def test_long_jobs_wait_for_each_other_but_hold_up_no_short_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "SHORT", 1.5)
+    monkeypatch.setattr(runner, "SILENCE", 1)
+    monkeypatch.setattr(runner.Child, "give_way", lambda _: None)  # other tests would starve it
+    app = create_app(Settings(folder=tmp_path, workers=1))
+    first, second, third = Client(app), Client(app), Client(app)
+    for client in (first, second):
+        client.open(LONG, action="bootstrap")
+    assert "Optimism" in finished(third, SHORT, "bootstrap").text
+    assert "Waiting…" in second.open(LONG).text and "Waiting…" not in first.open(LONG).text
+    first.open(LONG, action="bootstrap:cancel")
+    until(lambda: "Waiting…" not in second.open(LONG).text)
+    second.open(LONG, action="bootstrap:cancel")
