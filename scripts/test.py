@@ -1,4 +1,4 @@
-"""Install what the tests need, Chromium and Redis included, and run them. Takes pytest's options."""
+"""Install what the tests need, with Chromium and Redis, and run them. Takes pytest's options."""
 
 import os
 import shutil

@@ -39,9 +39,14 @@ def under_way(client, address=LONG):
     until(lambda: re.search(r" [1-9]\d?%", client.open(address).text.split("Cancel")[0][-8:]))
 
 
+def children(parent, module):
+    every = psutil.process_iter(["ppid", "cmdline"])
+    return [p for p in every if p.info["ppid"] == parent.pid and module in str(p.info["cmdline"])]
+
+
 def busiest_job(parent):
     """The job process, under `parent`, that is computing."""
-    found = [p for p in parent.children() if is_running(p) and "job_process" in p.cmdline()[-1]]
+    found = children(parent, "job_process")
     before = {p: sum(p.cpu_times()[:2]) for p in found}
     return until(lambda: next((p for p in found if sum(p.cpu_times()[:2]) > before[p] + 0.1), None))
 

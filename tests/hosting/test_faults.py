@@ -16,6 +16,7 @@ from tests.hosting.servers import (
     TRIAL,
     Remote,
     busiest_job,
+    children,
     finished,
     is_running,
     under_way,
@@ -37,9 +38,9 @@ def test_a_full_disk_a_dead_process_and_a_restart_lose_nothing(covaria, tmp_path
     assert browser.open(f"/logistic?data={key}").figures
     server.process.rlimit(psutil.RLIMIT_FSIZE, unlimited)
     browser.upload(TRIAL + "1,1\n")
-    children = server.process.children()
+    family = server.process.children()
     server.kill()
-    until(lambda: not any(map(is_running, children)), 20)
+    until(lambda: not any(map(is_running, family)), 20)
 
     server = covaria(f"--folder={tmp_path}", "--processes=2")
     browser.use(server)
@@ -47,8 +48,7 @@ def test_a_full_disk_a_dead_process_and_a_restart_lose_nothing(covaria, tmp_path
     assert "120 rows" in browser.open(f"/data?data={key}").text
 
     def others():
-        running = filter(is_running, server.process.children())
-        return [child for child in running if child.cmdline()[-1].endswith("serving")]
+        return children(server.process, "serving")
 
     (other,) = others()
     other.kill()
