@@ -59,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
             metavar=name.split("_")[-1].upper(),
             type=setting.metadata["type"],
             default=os.environ.get(f"COVARIA_{name.upper()}") or None,
-            help=f"{words}: {setting.default}".replace("%", "%%") if is_shown else words,
+            help=f"{words} ({setting.default})".replace("%", "%%") if is_shown else words,
         )
     return parser
 

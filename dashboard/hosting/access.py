@@ -7,7 +7,7 @@ import socket
 import time
 from collections import deque
 from collections.abc import Sequence
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import flask
 from flask.typing import ResponseReturnValue
@@ -63,7 +63,9 @@ def guard(server: flask.Flask, services: Services) -> None:
         if not hmac.compare_digest(request.form[_FIELD].encode(), settings.password.encode()):
             wrong.append(time.monotonic())
             return _password_page(tr("This is not the class password.")), 401
-        response = flask.make_response(flask.redirect(f"?{urlsplit(request.url).query}", 303))
+        path = f"{settings.prefix}/{quote(request.path.lstrip('/'))}"
+        back = f"{path}?{urlsplit(request.url).query}".removesuffix("?")
+        response = flask.make_response(flask.redirect(back, 303))
         set_cookie(response, settings, _PASS, key)
         return response
 

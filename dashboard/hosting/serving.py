@@ -40,7 +40,8 @@ def serve(services: Services, listener: socket.socket) -> None:
     """Until stopped."""
     settings = services.settings
     # Windows can't hand a socket down.
-    others: list[Child | None] = [None] * ((settings.processes or 1) - 1) * (os.name != "nt")
+    count = 0 if os.name == "nt" else (settings.processes or 1) - 1
+    others: list[Child | None] = [None] * count
 
     def keep_the_others_running() -> None:
         for place, child in enumerate(others):

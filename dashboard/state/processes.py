@@ -1,6 +1,5 @@
 """Other processes of this server. Each starts afresh, since a fork would hang in polars."""
 
-import atexit
 import json
 import os
 import subprocess
@@ -66,7 +65,6 @@ class Spares:
 
     def __init__(self, module: str) -> None:
         self._module, self._idle = module, list[Child]()
-        atexit.register(lambda: [child.kill() for child in self._idle])
 
     def take(self) -> Child:
         with suppress(IndexError):

@@ -61,10 +61,10 @@ class RedisStore(Store):
 
 
 @contextmanager
-def reaching_redis(*faults: type[Exception]) -> Iterator[None]:
+def reaching_redis(fault: type[Exception] = redis.RedisError) -> Iterator[None]:
     try:
         yield
-    except (redis.RedisError, *faults) as error:
+    except (redis.RedisError, fault) as error:
         log.warning("Redis cannot be used: %s", type(error).__name__)
         raise Unavailable(
             "The server cannot use its storage just now. Your saved work is safe. "

@@ -30,7 +30,7 @@ def site(tmp_path_factory):
 
 def test_from_the_password_to_a_shared_calculator(browser, site):
     page = browser.page
-    page.goto(f"{site}/?from=mail")
+    page.goto(site)
     page.get_by_label("Class password").fill("owl")
     assert ["401" in fault for fault in browser.faults] == [True]
     browser.faults.clear()

@@ -106,7 +106,7 @@ def test_the_password_guards_all_but_shared_calculators(app, model):
     assert "class password" in student.send(TRIAL)["problem"]
     assert student.http.post("/", data={"class-password": "ete"}).status_code == 401
     entered = student.http.post("/logistic?tab=roc", data={"class-password": "été 27"})
-    assert entered.location == "?tab=roc" and student.open("/logistic").figures
+    assert entered.location == "/logistic?tab=roc" and student.open("/logistic").figures
 
     link = student.http.post("/api/calculators", data=model).json["opens"]
     assert "Ward score" in outsider.http.get(link).text
