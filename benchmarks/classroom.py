@@ -20,7 +20,7 @@ from urllib.request import urlopen
 import numpy as np
 import psutil
 
-from benchmarks.students import Browser, Log, Resampler, Student
+from benchmarks.students import PATIENCE, Browser, Log, Resampler, Student
 
 PACE, TARGET, MEMORY = 5, 0.5, 2000  # seconds between actions; seconds; megabytes
 CROWDS = (200, 400, 600, 900, 1300, 1700)
@@ -46,7 +46,7 @@ def attend(browser: Browser, arrives: float, ends: float, pace: float) -> None:
         try:
             step()
         except (OSError, HTTPException, LookupError) as error:
-            browser.log.errors.append(repr(error))
+            browser.log.errors.append(f"{error!r} at {browser.place}")
         pause = 0 if step == browser.arrive else pace * browser.random.uniform(0.5, 1.5)
         due, step = max(due + pause, time.monotonic()), browser.act
     browser.connection.close()
@@ -73,14 +73,14 @@ def lesson(
             family = [server, *server.children(recursive=True)]
             memory.append(sum(process.memory_info().rss for process in family) / 2**20)
     for thread in threads:
-        thread.join(max(0, start + seconds + 40 - time.monotonic()))
+        thread.join(max(0, start + seconds + PATIENCE + 10 - time.monotonic()))
     return log, memory
 
 
 def percentiles(log: Log, *kinds: str) -> list[float]:
-    """The median, 95th and 99th. Static files, being many and quick, would flatter them."""
+    """The median, 95th and slowest. Static files, being many and quick, would flatter them."""
     waits = [wait for _, k, wait in log.waits if k in (kinds or {k} - {"static", "arrival"})]
-    return np.percentile(waits or [np.inf], [50, 95, 99]).tolist()
+    return np.percentile(waits or [np.inf], [50, 95, 100]).tolist()
 
 
 def row(name: str, log: Log, memory: list[float]) -> bool:
@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("flags", nargs="*")
     asked = parser.parse_args()
     print(f"{os.cpu_count()} cores, shared with the students. Times in ms, memory in MB.\n")
-    print("| Run | Actions | Median | 95% | 99% | Refused | Errors | Leaks | Memory | Load |")
+    print("| Run | Actions | Median | 95% | Slowest | Refused | Errors | Leaks | Memory | Load |")
     print("|---" * 10 + "|")
     with serving("benchmarks.bare") as bare:
         row("Bare Dash", *lesson(Browser, *bare, asked.students, min(asked.seconds, 90)))

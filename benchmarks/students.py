@@ -18,6 +18,7 @@ from dashboard.pages import ANALYSES
 from dashboard.pages.course.lessons import LESSONS
 
 CALLBACK = "/_dash-update-component"
+PATIENCE = 120  # seconds, after which a request counts as an error
 _OWN = re.compile(rb"student(\d+)x")  # in the name of a column of each upload
 _FAULT = re.compile(rb'"id":"apology"|Something went wrong|stopped answering')
 _CALCULATORS = {  # the range of each input
@@ -41,8 +42,12 @@ class Browser:
 
     def __init__(self, port: int, number: int, log: Log) -> None:
         self.number, self.log, self.random = number, log, Random(number)
-        self.connection = HTTPConnection("127.0.0.1", port, timeout=30)
+        self.connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
         self.headers = {"Accept-Encoding": "gzip", "Accept-Language": "en" if number % 3 else "fr"}
+
+    @property
+    def place(self) -> str:
+        return "/"
 
     def ask(self, what: str, path: str, body: bytes | None = None, kind: str = "json") -> bytes:
         start, headers = time.monotonic(), self.headers | {"Content-Type": f"application/{kind}"}
@@ -90,6 +95,10 @@ class Student(Browser):
         self.controls: dict[str, tuple[str, dict[str, Any]]] = {}
         self.tabs: list[str] = []
         self.calculator, self.uploaded, self.patience = "", "", 0
+
+    @property
+    def place(self) -> str:
+        return self.calculator or f"{self.path}?{urlencode(self.query, doseq=True)}"
 
     def act(self) -> None:
         self.patience -= 1
@@ -177,7 +186,7 @@ class Student(Browser):
         is_own_table = self.path == "/data" and self.uploaded
         self.log.leaks += bool(owners - {self.number} or (is_own_table and not owners and not more))
         if _FAULT.search(content):
-            self.log.errors.append(f"{self.path}?{search}")
+            self.log.errors.append(self.place)
         self.shown, self.query = reply["shown"], parse_qs(reply["search"], keep_blank_values=True)
         for identity, props in reply["patches"]:
             self._note("", props | {"id": identity})

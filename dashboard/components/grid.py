@@ -38,10 +38,12 @@ def grid(view: View) -> Panel:
     """Ticks show the workspace's selection, and change it. A page has one grid at most."""
     source, selected = view.source, view.patients.selected
 
-    def tick(change: Mapping[str, Any]) -> None:
-        row = source.data.rows[source.data.rows == change["row"]]
-        rows = np.union1d(selected, row) if change["ticked"] else np.setdiff1d(selected, row)
-        view.visit.workspace.select(source, rows)
+    def tick(change: object) -> None:
+        match change:
+            case {"row": int(number), "ticked": bool(is_ticked)}:
+                row = source.data.rows[source.data.rows == number]
+                rows = np.union1d(selected, row) if is_ticked else np.setdiff1d(selected, row)
+                view.visit.workspace.select(source, rows)
 
     columns = [
         {"title": variable.title_with_unit, "isNumber": _is_number(view.data, name)}

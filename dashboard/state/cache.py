@@ -13,7 +13,9 @@ from dashboard.state.store import Store, Unavailable
 
 T = TypeVar("T")
 Place = tuple[str | None, Hashable]
-_OVERHEAD = 200_000  # bytes, so that small entries are bounded in number too
+_OVERHEAD = 200_000  # bytes that even the smallest result takes, roughly
+# Small results are quick to compute again, and a class makes them without end.
+_SMALL, _MOST_SMALL = 1_000_000, 400
 _NOTICE = 600  # seconds for which other processes are told to forget
 
 
@@ -64,6 +66,9 @@ class Cache:
             if place not in self._entries:
                 self._entries[place] = value, size
                 self._used += size
+            small = [place for place, (_, size) in self._entries.items() if size < _SMALL]
+            for oldest in small[:-_MOST_SMALL]:
+                self._used -= self._entries.pop(oldest)[1]
             # The two newest stay, however large: a dataset, and the result being looked at.
             while self._used > self._capacity and len(self._entries) > 2:
                 self._used -= self._entries.popitem(last=False)[1][1]
