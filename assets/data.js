@@ -7,11 +7,12 @@
     const [state, setState] = React.useState({});
 
     async function send(file) {
+      if (file.name?.endsWith(".covaria")) return covaria.openProject(file, document.querySelector("[data-project]").dataset);
       const refuse = (problem) => setState({ problem: file.name ? `${file.name} — ${problem}` : problem });
       if (file.size > limit) return refuse(words.tooLarge);
       setState({ isBusy: true });
       const headers = { "Content-Type": "application/octet-stream", "File-Name": encodeURIComponent(file.name ?? "") };
-      const reply = await fetch(address, { method: "POST", headers, body: file })
+      const reply = await fetch(covaria.url(address), { method: "POST", headers, body: file })
         .then((response) => response.json())
         .catch(() => ({ problem: words.failed }));
       if (reply.problem) return refuse(reply.problem);
@@ -69,7 +70,8 @@
     if (!button) return;
     button.disabled = true;
     try {
-      const response = await fetch(button.dataset.fetch, { method: "POST" });
+      await covaria.settled();
+      const response = await fetch(covaria.url(button.dataset.fetch), { method: "POST" });
       if (response.headers.get("Content-Type") === "application/octet-stream") covaria.save(await response.blob(), button.dataset.name);
       else covaria.say((await response.json()).problem, true);
     } catch {

@@ -49,8 +49,8 @@
     }));
   addEventListener("DOMContentLoaded", plotly);
 
-  function template() {
-    const styles = getComputedStyle(document.documentElement);
+  function template(themed = document.documentElement) {
+    const styles = getComputedStyle(themed);
     const [ink, muted, grid, card, family] = ["ink", "muted", "line", "card", "font"].map((name) =>
       styles.getPropertyValue(`--${name}`),
     );
@@ -74,6 +74,8 @@
       },
     };
   }
+
+  Object.assign(covaria, { plotly, template });
 
   // Touch must scroll the page, so a phone starts with no drag tool.
   const isTouch = matchMedia("(pointer: coarse)").matches;

@@ -30,7 +30,7 @@ def patches(tree: Component, shown: Mapping[str, Any]) -> tuple[list[tuple[Any, 
         for child in nested:
             visit(child, is_sent or "children" in changed)
 
-    visit(orjson.loads(_json(tree)), is_sent=False)
+    visit(orjson.loads(as_json(tree)), is_sent=False)
     return found, digests
 
 
@@ -51,7 +51,7 @@ def _digest(value: Any) -> str:
     return blake2b(orjson.dumps(value), digest_size=6).hexdigest()
 
 
-def _json(value: Any) -> bytes:
+def as_json(value: Any) -> bytes:
     return orjson.dumps(value, _plain, orjson.OPT_SERIALIZE_NUMPY)
 
 

@@ -1,6 +1,7 @@
 """The page of any analysis: options beside results."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -18,6 +19,9 @@ from dashboard.components.options import Options
 from dashboard.components.render import Renderer, prose
 from dashboard.components.view import View
 from dashboard.state.workspace import Source
+from dashboard.takeaway.adding import add_to_report
+from dashboard.takeaway.recent import LastOptions, last_query, remember
+from dashboard.takeaway.toolbar import code_card, toolbar
 from dashboard.visit import Page, Visit, address, as_query
 
 
@@ -44,26 +48,31 @@ class Analysis:
 
     def draw(self, visit: Visit) -> Component:
         key, picker = self._chosen(visit), Form(visit)
-        examples = {name: str(example.title) for name, example in EXAMPLES.items()}
-        own = {name: entry.title for name, entry in visit.workspace.contents.entries.items()}
-        picker.choice("data", tr("Data"), own | examples, strict=False)
+        offered = visit.workspace.titles()
+        picker.choice("data", tr("Data"), offered, strict=False)
         try:
             source = visit.workspace.open(key)
         except InputError as error:
             picker.blame("data", str(error))
             remedy = tr("Go to the Data page"), address("/data", data=key)
-            note = Note(picker.complaint, "warning", remedy if key in own else None)
+            note = Note(picker.complaint, "warning", remedy if key in offered else None)
             return self._laid_out([picker.fields[0].draw()], [static(prose(note))])
 
         form = self.declared(visit, source)
         view = View(visit, source, form.keywords, form)
         form.section = None
         colour_option(view, form)
-        renderer = Renderer(visit, view.labels, partial(visit.workspace.select, source))
+        keep = partial(add_to_report, view, str(self.title), self.present)
+        renderer = Renderer(visit, view.labels, partial(visit.workspace.select, source), keep)
         results = renderer.stack(self._blocks(view, form), "result", form)
         chosen = html.Div([picker.fields[0].draw(), _about(source)], className="source")
+        if view.calls:
+            with suppress(InputError):  # a full disk must not hide the result
+                remember(visit.workspace, [LastOptions.of(self.path, visit.query)])
         return self._laid_out(
-            [chosen, *_folded(form)], [filter_bar(view), results, selection_bar(view)]
+            [chosen, *_folded(form)],
+            [code_card(view), filter_bar(view), results, selection_bar(view)],
+            toolbar(view, keep),
         )
 
     def _blocks(self, view: View, form: Options) -> Iterator[Block]:
@@ -81,17 +90,21 @@ class Analysis:
                 workspace.activate(key)
             return key
         active = workspace.contents.active
-        is_usable = active in workspace.contents.entries or active in self.examples
+        is_usable = active in self.examples if active in EXAMPLES else workspace.has(active)
         key = active if active and is_usable else next(iter(self.examples))
-        is_return = not visit.query and visit.recent.get("data") == [key]
-        visit.query = (visit.recent if is_return else visit.query) | {"data": [key]}
+        if not visit.query:
+            is_return = visit.recent.get("data") == [key]
+            visit.query = visit.recent if is_return else last_query(workspace, self.path, key)
+        visit.query = visit.query | {"data": [key]}
         return key
 
-    def _laid_out(self, options: list[Component], results: list[Component]) -> Component:
-        heading = static(tag("h1", self.title), tag("p", self.purpose), class_="heading")
+    def _laid_out(
+        self, options: list[Component], results: list[Component], *tools: Component
+    ) -> Component:
+        heading = static(tag("h1", self.title), tag("p", self.purpose))
         return html.Div(
             [
-                heading,
+                html.Div([heading, *tools], id="top", className="heading with-tools"),
                 html.Div(options, id="options", className="options card"),
                 html.Div(results, id="results", className="stack"),
             ],

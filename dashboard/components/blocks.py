@@ -1,12 +1,18 @@
 """What a result is presented as. Blocks know nothing of Dash, so a report can show them too."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from dashboard.components.form import Form
 from dashboard.components.table import Table
 from dashboard.figures.style import Plot
+from dashboard.visit import Visit
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class Chart:
     plot: Plot
     caption: str | None = None
 
+    @property
+    def full_caption(self) -> str:
+        return " ".join(filter(None, [self.caption, self.plot.caveat]))
+
 
 @dataclass(frozen=True)
 class Fields:
@@ -66,11 +76,18 @@ class Tab:
     blocks: Callable[[], Iterable["Block"]]  # called only while the tab is open
     beside: Form | None = None  # the options at whose fields its errors show
 
+    def drawn(self) -> Iterator["Block"]:
+        """Any error comes while they are read, not before."""
+        yield from self.blocks()
+
 
 @dataclass(frozen=True)
 class Tabs:
     tabs: Sequence[Tab]
     option: str = "tab"  # that says which is open; tabs around other tabs need their own
+
+    def opened(self, visit: Visit) -> Tab:
+        return next((t for t in self.tabs if t.key == visit.first(self.option)), self.tabs[0])
 
 
 @dataclass(frozen=True)
@@ -80,4 +97,4 @@ class Panel:
     component: Any
 
 
-Block = Finding | Note | Facts | Table | Chart | Fields | Button | Row | Tabs | Panel
+Block = Heading | Finding | Note | Facts | Table | Chart | Fields | Button | Row | Tabs | Panel

@@ -1,6 +1,8 @@
 """HTML in which a user's text can only be text."""
 
+import re
 from collections.abc import Iterable
+from html import unescape
 from typing import Any
 
 from dash.development.base_component import Component
@@ -24,6 +26,11 @@ def join(*children: Any) -> Markup:
     return Markup("".join(map(_piece, children)))
 
 
+def plain(text: str) -> str:
+    """The words alone, of a text that may be Markup."""
+    return unescape(re.sub("<[^>]*>", "", str(text))) if isinstance(text, Markup) else str(text)
+
+
 def _piece(child: Any) -> str:
     if child is None or child is False:
         return ""
@@ -41,7 +48,8 @@ class Element(Component):
 
     def __init__(self, kind: str, /, **props: Any) -> None:
         self._type, self._prop_names = kind, list(props)
-        super().__init__(**props)
+        # Dash's own constructor would search the disk for a `covaria` module, for each property.
+        vars(self).update(props)
 
 
 def static(*children: Any, id: str | None = None, class_: str = "") -> Component:

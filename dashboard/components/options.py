@@ -15,7 +15,7 @@ from dashboard.components.form import Form
 
 Suits = Callable[[Variable], bool]
 _FEW_LEVELS = 12
-_NUMBERING = re.compile(r"(.*[ _.])?id|patient|subject|sujet|index|n[o°]|num[ée]ro", re.IGNORECASE)
+NUMBERING = re.compile(r"(.*[ _.])?id|patient|subject|sujet|index|n[o°]|num[ée]ro", re.IGNORECASE)
 _OUTCOME = re.compile(
     r"dea[dt]|died|d[ée]c[èeé]|mort|event|stat|[ée]tat|outcome|issue|relapse|cens", re.IGNORECASE
 )
@@ -83,8 +83,7 @@ class Options(Form):
 
     def has_few_values(self, variable: Variable, most: int = _FEW_LEVELS) -> bool:
         """Judged on the first rows, as it only suggests."""
-        count = self.data.values(variable.name).head(2000).drop_nulls().n_unique()
-        return is_measured(variable) and 1 < count <= most
+        return is_measured(variable) and 1 < self.data.early_variety[variable.name] <= most
 
     def likely_events(self, most: int = 2) -> list[str]:
         """Columns of up to `most` values, those whose name sounds like an outcome first."""
@@ -98,10 +97,12 @@ class Options(Form):
         column = self.data.values(variable.name).head(2000)
         if variable.kind != "quantitative" or not column.dtype.is_numeric():
             return False
-        counts_rows = len(column) > 3 and (column.cast(pl.Float64).diff()[1:] == 1).all()
-        if column.dtype.is_integer() and _NUMBERING.fullmatch(variable.name):
+        values = column.cast(pl.Float64).to_numpy()
+        counts_rows = len(column) > 3 and (values[1:] == values[:-1] + 1).all()
+        if column.dtype.is_integer() and NUMBERING.fullmatch(variable.name):
             return False
-        return column.drop_nulls().n_unique() > min(6, len(column) // 2) and not counts_rows
+        variety = self.data.early_variety[variable.name]
+        return variety > min(6, len(column) // 2) and not counts_rows
 
     def _pin(self, name: str, suggested: Sequence[str]) -> None:
         # Once in the URL, a suggestion stays put while the other options change.

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from analytics import InputError
 from analytics.arrays import Ints
+from analytics.language import tr
 from dashboard.components.blocks import (
     Block,
     Button,
@@ -16,6 +17,7 @@ from dashboard.components.blocks import (
     Facts,
     Fields,
     Finding,
+    Heading,
     Note,
     Panel,
     Row,
@@ -27,6 +29,7 @@ from dashboard.components.table import Table
 from dashboard.figures.patients import lights_apart
 from dashboard.figures.picking import Gesture
 from dashboard.figures.style import escaped
+from dashboard.takeaway.tables import in_full, spreadsheet
 from dashboard.visit import Visit
 
 
@@ -35,6 +38,7 @@ class Renderer:
     visit: Visit
     labels: Mapping[str, str] = field(default_factory=dict)  # of the columns, for messages
     select: Callable[[Ints, bool], object] | None = None  # takes rows, and whether they add
+    keep: Callable[[Table | Chart], object] | None = None  # adds one to the report
 
     def stack(self, blocks: Iterable[Block], id: str, beside: Form | None = None) -> Component:
         """An InputError ends the blocks. It shows at its field, here or `beside`, or else last."""
@@ -55,11 +59,10 @@ class Renderer:
 
     def _draw(self, block: Block, id: str) -> Component:
         match block:
-            case Finding() | Note() | Facts():
+            case Heading() | Finding() | Note() | Facts():
                 return static(prose(block), id=id)
             case Table():
-                title = tag("h3", block.title)
-                return static(title, block.markup(), id=f"table:{block.key}", class_="card wide")
+                return self._table(block)
             case Chart():
                 return self._chart(block)
             case Fields():
@@ -76,6 +79,31 @@ class Renderer:
             case Panel():
                 return block.component
 
+    def _table(self, table: Table) -> Component:
+        key = f"table:{table.key}"
+
+        def download(kind: object) -> None:
+            kind = "xlsx" if kind == "xlsx" else "csv"
+            self.visit.download(f"{table.title}.{kind}", spreadsheet(in_full(table), kind))
+
+        action = self.visit.on(f"{key}:file", download)
+        tools = [
+            _tool(tr("Copy"), tr("Copy the table, for Word"), data_copy=tr("Copied.")),
+            *(
+                _tool(name, _saving(name), data_action=action, data_argument=kind)
+                for kind, name in (("csv", "CSV"), ("xlsx", "Excel"))
+            ),
+        ]
+        return static(self._head(table, key, tools), table.markup(), id=key, class_="card wide")
+
+    def _head(self, block: Table | Chart, key: str, tools: list[Markup]) -> Markup:
+        if keep := self.keep:
+            action = self.visit.on(f"{key}:keep", lambda _: keep(block))
+            label = tr("Add this alone to the report")
+            tools = [*tools, _tool(tr("+ Report"), label, data_action=action)]
+        group = tag("div", tools, role="group", aria_label=block.title)
+        return tag("div", tag("h3", block.title), group, class_="card-head")
+
     def _chart(self, chart: Chart) -> Component:
         plot, key, action = chart.plot, f"chart:{chart.key}", None
         if (pick := plot.pick) and (select := self.select):
@@ -87,10 +115,14 @@ class Renderer:
             action = self.visit.on(key, picked)
         elif follow := plot.follow:
             action = self.visit.on(key, lambda argument: follow(Gesture.parse(argument)))
-        caption = " ".join(filter(None, [chart.caption, plot.caveat]))
+        caption, failed = chart.full_caption, tr("The figure could not be drawn.")
+        tools = [
+            _tool(name, _saving(name), data_picture=name.lower(), data_failed=failed)
+            for name in ("SVG", "PNG")
+        ]
         figure, lit = lights_apart(plot.figure)
         parts = [
-            static(tag("h3", chart.title), id=f"{key}:title"),
+            static(self._head(chart, key, tools), id=f"{key}:title"),
             Element(
                 "Chart", id=key, figure=escaped(figure), lit=lit, label=chart.title, action=action
             ),
@@ -99,8 +131,7 @@ class Renderer:
         return html.Div(parts, id=f"{key}:card", className="card")
 
     def _tabs(self, block: Tabs) -> Component:
-        name = block.option
-        open_tab = next((t for t in block.tabs if t.key == self.visit.first(name)), block.tabs[0])
+        name, open_tab = block.option, block.opened(self.visit)
         buttons = (
             tag(
                 "button",
@@ -115,11 +146,13 @@ class Renderer:
             for tab in block.tabs
         )
         bar = static(tag("div", buttons, role="tablist"), id=f"{name}-bar", class_="tab-bar")
-        panel = self.stack(_deferred(open_tab.blocks), f"panel:{open_tab.key}", open_tab.beside)
+        panel = self.stack(open_tab.drawn(), f"panel:{open_tab.key}", open_tab.beside)
         return html.Div([bar, html.Div(panel, role="tabpanel")], id=f"{name}s", className="tabs")
 
 
-def prose(block: Finding | Note | Facts) -> Markup:
+def prose(block: Heading | Finding | Note | Facts) -> Markup:
+    if isinstance(block, Heading):
+        return tag("h3", block.text)
     if isinstance(block, Finding):
         return tag("p", block.text, class_="finding")
     if isinstance(block, Note):
@@ -129,5 +162,9 @@ def prose(block: Finding | Note | Facts) -> Markup:
     return tag("dl", facts, class_="facts")
 
 
-def _deferred(blocks: Callable[[], Iterable[Block]]) -> Iterable[Block]:
-    yield from blocks()
+def _tool(label: str, hint: str, **attributes: str) -> Markup:
+    return tag("button", label, title=hint, class_="quiet", **attributes)
+
+
+def _saving(name: str) -> str:
+    return tr("Download {format}", format=name)

@@ -12,14 +12,19 @@ from dashboard.components.markup import join, tag
 
 Record = Mapping[str, Any]
 Format = Callable[[Any], str]
+Value = str | Callable[[Record], Any]  # a column of the frame, or a way to find it in a row
 SHOWN_ROWS = 300
 
 
 @dataclass(frozen=True)
 class Column:
+    """`values` are the numbers behind the cell, by their header in a file. Without them, a file
+    gets the cell's words."""
+
     header: str
     cell: Callable[[Record], str]  # may return Markup
     is_text: bool = False
+    values: Mapping[str, Value] | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,14 @@ class Table:
     columns: Sequence[Column]
     caption: str | None = None
     is_marked: Callable[[Record], bool] = lambda _: False
+
+    @property
+    def full_caption(self) -> str:
+        captions = [self.caption] if self.caption else []
+        if self.frame.height > SHOWN_ROWS:
+            shown = {"count": SHOWN_ROWS, "total": self.frame.height}
+            captions.append(tr("The first {count} of {total} rows are shown.", **shown))
+        return " ".join(captions)
 
     def markup(self) -> Markup:
         aligns = ["text" if column.is_text else None for column in self.columns]
@@ -52,13 +65,9 @@ class Table:
             for record in self.frame.head(SHOWN_ROWS).iter_rows(named=True)
         )
         grid = tag("table", tag("thead", tag("tr", head)), tag("tbody", body))
-        captions = [self.caption] if self.caption else []
-        if self.frame.height > SHOWN_ROWS:
-            shown = {"count": SHOWN_ROWS, "total": self.frame.height}
-            captions.append(tr("The first {count} of {total} rows are shown.", **shown))
         return join(
             tag("div", grid, class_="scroll", tabindex=0, role="group", aria_label=self.title),
-            tag("p", " ".join(captions), class_="caption") if captions else None,
+            tag("p", self.full_caption, class_="caption") if self.full_caption else None,
         )
 
 
@@ -67,7 +76,7 @@ def words(header: str, key: str, say: Format = str) -> Column:
 
 
 def numbers(header: str, key: str, say: Format = number) -> Column:
-    return Column(header, lambda row: say(row[key]))
+    return Column(header, lambda row: say(row[key]), values={header: key})
 
 
 def p_values(key: str = "p") -> Column:
@@ -77,7 +86,20 @@ def p_values(key: str = "p") -> Column:
 def intervals(
     header: str, low: str = "ci_low", high: str = "ci_high", say: Format = number
 ) -> Column:
-    return Column(header, lambda row: interval(say(row[low]), say(row[high])))
+    return Column(
+        header,
+        lambda row: interval(say(row[low]), say(row[high])),
+        values=limits(header, low, high),
+    )
+
+
+def limits(name: str, low: Value, high: Value) -> dict[str, Value]:
+    """For a column's `values`."""
+    return {tr("{name}, lower", name=name): low, tr("{name}, upper", name=name): high}
+
+
+def nested(key: str, part: str) -> Value:
+    return lambda row: row[key][part]
 
 
 def with_interval(value: Any, low: Any, high: Any, say: Format = number) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from analytics import Dataset, InputError
@@ -17,6 +17,7 @@ from dashboard.components.options import Options
 from dashboard.figures.patients import Patients
 from dashboard.figures.style import colour
 from dashboard.state.workspace import Source
+from dashboard.takeaway.script import Call
 from dashboard.visit import Visit
 
 R = TypeVar("R", bound=Result)
@@ -31,6 +32,8 @@ class View:
     source: Source
     keywords: Mapping[str, Any]  # from the page's options
     beside: Options  # those options
+    calls: list[Call] = field(default_factory=list)  # what the page has asked of `analytics`
+    is_anonymous: bool = False  # whether patients go by their row alone
 
     @property
     def data(self) -> Dataset:
@@ -48,18 +51,28 @@ class View:
             colour_by = self.data.factor(name) if name else None
         except InputError:  # the column went with an undone step
             colour_by = None
-        return Patients(self.data, workspace.selection(self.source), colour_by, self.named_colours)
+        selected = workspace.selection(self.source)
+        return Patients(self.data, selected, colour_by, self.named_colours, self.is_anonymous)
 
     def run(self, analysis: Callable[..., R], /, **keywords: Any) -> R:
-        """`analysis(data, **keywords)`, or its cached result."""
-        key = self.source.version, analysis.__name__, repr(sorted(keywords.items()))
-        return self.visit.services.cache.get(
+        """`analysis(data, **keywords)`, or its cached result. It may also be a method of an
+        earlier result, which has its data already."""
+        call = Call(analysis, keywords)
+        made = [earlier for earlier in self.calls if earlier.result is call.subject is not None]
+        key = [(each.name, sorted(each.keywords.items())) for each in (*made[:1], call)]
+        result = self.visit.services.cache.get(
             self.source.owner,
-            key,
-            lambda: analysis(self.data, **keywords),
+            (self.source.version, repr(key)),
+            lambda: analysis(**keywords) if made else analysis(self.data, **keywords),
             # A result holds its rows, a working matrix, and tables of a row a patient.
             lambda result: 4 * result.data.frame.estimated_size() + 100 * result.n,
         )
+        self.calls.append(Call(analysis, keywords, result))
+        return result
+
+    def note(self, function: Callable[..., Any], /, **keywords: Any) -> None:
+        """For the script and the methods: a call on results, which the page makes itself."""
+        self.calls.append(Call(function, keywords))
 
     def form(self, private: bool = False) -> Options:
         """For controls among the results: declare them, then yield `Fields(form)`."""

@@ -29,13 +29,15 @@ class Patients:
     selected: Ints  # source rows, in order
     colour_by: Factor | None = None
     colours: Callable[[Factor], Mapping[str, str]] = in_turn  # by the name of each level
+    is_anonymous: bool = False  # whether the identifier is withheld
 
     def places(self, rows: Any) -> Ints:
         return np.searchsorted(self.data.rows, np.asarray(rows))
 
     @lazy
     def identifier(self) -> str | None:
-        return next((n for n, v in self.data.variables.items() if v.kind == "identifier"), None)
+        found = (name for name, v in self.data.variables.items() if v.kind == "identifier")
+        return None if self.is_anonymous else next(found, None)
 
     @lazy
     def _are_names_unique(self) -> bool:

@@ -13,6 +13,7 @@ from dashboard.pages import (
     logistic,
     ordinal,
     pca,
+    report,
     survival,
 )
 from dashboard.visit import Page
@@ -29,6 +30,8 @@ ANALYSES = {
 }
 NAVIGATION = {data.PAGE: data.PAGE.title} | {one.page: name for one, name in ANALYSES.items()}
 NAVIGATION |= {page: page.title for page in (calculators.PAGE, course.PAGE)}
+_REPORT = report.page(list(ANALYSES))
+NAVIGATION[_REPORT] = _REPORT.title
 PAGES = {page.path: page for page in (home.page(list(ANALYSES)), *NAVIGATION)}
 _NOT_FOUND = Page("", Text("Not found"), lambda _: apology(tr("There is no page at this address.")))
 

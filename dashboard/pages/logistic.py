@@ -104,6 +104,7 @@ def _performance(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
     threshold = form.slider("threshold", tr("Threshold of risk (%)"), 50, 0, 100, 1)
     yield Fields(form)
     found = fit.classify(threshold / 100)
+    view.note(fit.classify, threshold=threshold / 100)
     rates = {
         "sensitivity": tr("Sensitivity"),
         "specificity": tr("Specificity"),

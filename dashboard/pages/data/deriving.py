@@ -177,7 +177,8 @@ def _preview(data: Dataset, names: list[str], title: str) -> Table:
             is_rounded = value is None or (isinstance(value, float) and not variable.is_categorical)
             return number(value, digits=4) if is_rounded else variable.level_name(value)
 
-        return Column(variable.title_with_unit, cell)
+        header = variable.title_with_unit
+        return Column(header, cell, values=None if variable.is_categorical else {header: name})
 
     names = names[-_COLUMNS:]
     frame = pl.DataFrame([data.frame[name].head(_ROWS) for name in names])

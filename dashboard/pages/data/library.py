@@ -12,6 +12,7 @@ from dashboard.settings import Settings
 from dashboard.state.calculators import Shelf
 from dashboard.state.contents import Entry
 from dashboard.state.workspace import Source
+from dashboard.takeaway.controls import project_controls
 from dashboard.transfers import DOWNLOAD, UPLOAD
 from dashboard.visit import Visit, address
 
@@ -27,6 +28,7 @@ def panel(visit: Visit, current: str | None) -> list[Component]:
             id="library",
             class_="library",
         ),
+        project_controls(visit),
         _storage(visit),
     ]
 

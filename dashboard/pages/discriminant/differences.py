@@ -10,6 +10,7 @@ from dashboard.components.table import (
     Record,
     Table,
     digits,
+    nested,
     numbers,
     p_values,
     places,
@@ -37,7 +38,12 @@ def tests(view: View, fit: Discriminant) -> Iterator[Block]:
     )
 
     def mean(key: str, name: str) -> Column:
-        return Column(name, lambda row: f"{number(row[key]['mean'])} ({number(row[key]['sd'])})")
+        parts = {tr("Mean"): "mean", tr("SD"): "sd"}
+        return Column(
+            name,
+            lambda row: f"{number(row[key]['mean'])} ({number(row[key]['sd'])})",
+            values={f"{label} ({name})": nested(key, part) for label, part in parts.items()},
+        )
 
     groups = {str(i): name for i, name in enumerate(fit.classifier.names)}
     table = fit.tables["variables"].with_columns(
@@ -95,4 +101,5 @@ def _f_test() -> list[Column]:
         residual = row["df_residual"]
         return f"{row['df']}; {number(residual, 1 if residual % 1 > 1e-6 else 0)}"
 
-    return [numbers("F", "f", places(2)), Column(tr("df"), freedom), p_values()]
+    both = {tr("df"): "df", tr("Residual df"): "df_residual"}
+    return [numbers("F", "f", places(2)), Column(tr("df"), freedom, values=both), p_values()]

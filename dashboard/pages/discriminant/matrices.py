@@ -49,7 +49,12 @@ def matrix(
                 data_argument=found["index"],
             )
 
-        return Column(cells["predicted"][place], cell)
+        name = cells["predicted"][place]
+        values = {
+            f"{name}, n": lambda row: cells["count"][row["index"] + place],
+            f"{name}, {tr('Share').lower()}": lambda row: cells["share"][row["index"] + place],
+        }
+        return Column(name, cell, values=values)
 
     names = cells["predicted"][:count]
     table = cells.gather_every(count).select(

@@ -1,11 +1,9 @@
 """The rule on patients who had no part in making it: held-out folds, or a second data set."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
-import analytics
 from analytics import Dataset
 from analytics.arrays import Ints
 from analytics.language import number, percent, tr
@@ -28,7 +26,7 @@ def folds(view: View, fit: Discriminant) -> Iterator[Block]:
             count=min(_FOLDS, fit.n),
         )
     )
-    found = view.run(_cross_validated, **view.keywords)
+    found = view.run(fit.cross_validate, folds=min(_FOLDS, fit.n))
     yield from _assessed(view, fit, found, tr("Cross-validation"))
     if fit.path:
         columns = [
@@ -50,6 +48,8 @@ def second(view: View, fit: Discriminant) -> Iterator[Block]:
         return
     other, columns = workspace.open(view.visit.first("other") or ""), matched[1]
     found = fit.evaluate(_without(other.data, columns[group], _groups_left_out(view, fit)), columns)
+    if not _groups_left_out(view, fit):
+        view.note(fit.evaluate, data=other, columns=columns)
 
     def select(rows: Ints) -> None:
         workspace.select(other, rows)
@@ -62,11 +62,6 @@ def second(view: View, fit: Discriminant) -> Iterator[Block]:
         )
 
     yield from _assessed(view, fit, found, other.entry.title, select)
-
-
-def _cross_validated(data: Dataset, **keywords: Any) -> Assessment:
-    fit = analytics.discriminant(data, **keywords)
-    return fit.cross_validate(min(_FOLDS, fit.n))
 
 
 def _assessed(

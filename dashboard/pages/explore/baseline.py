@@ -9,16 +9,25 @@ import polars as pl
 from markupsafe import Markup
 
 import analytics
-from analytics.language import interval, number, p_value, percent, tr
+from analytics.language import Text, interval, number, p_value, percent, tr
 from analytics.methods.describe.baseline_table import TEST_NAMES, Baseline
 from dashboard.components.blocks import Block, Fields, Note, Panel
 from dashboard.components.markup import Element, join, tag
 from dashboard.components.options import Options, is_measured
-from dashboard.components.table import Column, Record, Table, words
+from dashboard.components.table import Column, Record, Table, Value, numbers, words
 from dashboard.components.view import View
 from dashboard.pages.explore.common import measure, titles
 
 _SUGGESTED = 25
+_PARTS = {  # each figure's name, and the lines that show it
+    "count": (Text("Patients"), ("count", "missing")),
+    "share": (Text("Share"), ("count",)),
+    "mean": (Text("Mean"), ("mean",)),
+    "sd": (Text("SD"), ("mean",)),
+    "median": (Text("Median"), ("median",)),
+    "q1": (Text("First quartile"), ("median",)),
+    "q3": (Text("Third quartile"), ("median",)),
+}
 
 
 def by_group(view: View) -> Iterator[Block]:
@@ -45,7 +54,7 @@ def selection(view: View) -> Iterator[Block]:
     keywords = _fields(form, None)
     yield Fields(form)
     if form.is_valid:
-        fit = analytics.baseline(view.data, selection=selected.tolist(), **keywords)
+        fit = view.run(analytics.baseline, selection=selected.tolist(), **keywords)
         yield from view.notices(fit)
         if keywords["tests"]:
             yield Note(tr("A test means little for a variable that the selection was drawn on."))
@@ -81,11 +90,13 @@ def _table(view: View, fit: Baseline, key: str, title: str) -> Table:
     columns = [Column(tr("Variable"), _label, is_text=True)]
     for place, (name, n) in enumerate(groups):
         header = f"{name or tr('All')} (n\xa0=\xa0{number(n)})"
-        columns.append(Column(header, partial(_cell, place)))
+        columns.append(Column(header, partial(_cell, place), values=_values(place, header)))
     if tests:
-        columns += [Column("p", lambda row: row["p"] or ""), words(tr("Test"), "test")]
-    schema = dict.fromkeys(("label", "form", "p", "test"), pl.String)
-    frame = pl.DataFrame(lines, schema | {"cells": pl.List(pl.String)})
+        p = numbers("p", "p", lambda value: "" if value is None else p_value(value))
+        columns += [p, words(tr("Test"), "test")]
+    schema = dict.fromkeys(("label", "form", "test"), pl.String)
+    figures = pl.Struct({"shown": pl.String} | {name: fit.summary[name].dtype for name in _PARTS})
+    frame = pl.DataFrame(lines, schema | {"p": pl.Float64, "cells": pl.List(figures)})
     return Table(key, title, frame, columns)
 
 
@@ -94,16 +105,20 @@ def _lines(title: str, records: list[Any], test: Record) -> Iterator[dict[str, A
     totals = list({record["group"]: record for record in records}.values())
     shown = totals[0]["shown"]
     forms = {"mean": tr("mean (SD)"), "median": tr("median (quartiles)"), "count": "n (%)"}
-    cells = ["" if shown == "count" else _figures(total) for total in totals]
-    tested = test.get("test") and {"p": p_value(test["p"]), "test": str(TEST_NAMES[test["test"]])}
+    cells = [{"shown": "nothing"} if shown == "count" else total for total in totals]
+    tested = test.get("test") and {"p": test["p"], "test": str(TEST_NAMES[test["test"]])}
     yield {"label": title, "form": forms[shown], "cells": cells} | (tested or {})
     for level in dict.fromkeys(r["level"] for r in records if r["level"] is not None):
-        yield {"label": level, "cells": [_figures(r) for r in records if r["level"] == level]}
+        yield {"label": level, "cells": [r for r in records if r["level"] == level]}
     if totals[0]["missing"]:
-        yield {"label": tr("Missing"), "cells": [number(total["missing"]) for total in totals]}
+        missing = [{"shown": "missing", "count": total["missing"]} for total in totals]
+        yield {"label": tr("Missing"), "cells": missing}
 
 
-def _figures(record: Record) -> str:
+def _cell(place: int, row: Record) -> str:
+    record = row["cells"][place]
+    if record["shown"] in ("nothing", "missing"):
+        return "" if record["count"] is None else number(record["count"])
     if record["shown"] == "count":
         return f"{number(record['count'])} ({percent(record['share'], 1)})"
     if record["shown"] == "median":
@@ -118,5 +133,9 @@ def _label(row: Record) -> Markup:
     return join("\u2003", row["label"])
 
 
-def _cell(place: int, row: Record) -> str:
-    return row["cells"][place]
+def _values(place: int, header: str) -> dict[str, Value]:
+    def part(name: str, row: Record) -> Any:
+        record = row["cells"][place]
+        return record[name] if record["shown"] in _PARTS[name][1] else None
+
+    return {f"{label}, {header}": partial(part, name) for name, (label, _) in _PARTS.items()}

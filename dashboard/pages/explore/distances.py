@@ -128,7 +128,7 @@ def rao(view: View) -> Iterator[Block]:
     found = fit.rows["kind"].replace_strict(kinds, range(len(kinds)), default=-1)
     codes[view.patients.places(fit.data.rows)] = found.to_numpy()
     factor = Factor(Variable("kind", "nominal"), kinds, codes)
-    by_kind = Patients(view.data, view.patients.selected, factor)
+    by_kind = Patients(view.data, view.patients.selected, factor, is_anonymous=view.is_anonymous)
     across, up = titles(view, [x, y])
     caption = tr("Kinds B and C are the paradox: one at a time, the variables mislead about them.")
     yield Chart("rao", tr("Rao’s paradox"), rao_plot(by_kind, fit, (across, up)), caption)

@@ -1,6 +1,8 @@
 """One variable, or two, in the views that suit their kinds."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import polars as pl
 
@@ -144,11 +146,15 @@ def _crossed(view: View, form: Options, x: str, y: str) -> Iterator[Block]:
     cells, height = fit.cells.to_dicts(), len(fit.y.levels)
 
     def column(place: int, header: str) -> Column:
-        def cell(row: Record) -> str:
-            found = cells[place * height + row["place"]]
-            return f"{number(found['count'])} ({percent(found[base], 1)})"
+        def part(name: str, row: Record) -> Any:
+            return cells[place * height + row["place"]][name]
 
-        return Column(header, cell)
+        count, share = partial(part, "count"), partial(part, base)
+        return Column(
+            header,
+            lambda row: f"{number(count(row))} ({percent(share(row), 1)})",
+            values={f"{header}, n": count, f"{header}, {tr('Share').lower()}": share},
+        )
 
     levels = pl.DataFrame({"level": fit.y.names, "n": fit.y.counts}).with_row_index("place")
     shown = [column(*each) for each in enumerate(fit.x.names[:_MOST_CROSSED])]

@@ -1,6 +1,7 @@
 """The top of a regression page, and its table of coefficients."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from dashboard.components.table import (
     Table,
     digits,
     intervals,
+    limits,
     numbers,
     p_values,
     places,
@@ -46,10 +48,8 @@ def summary(
     header = f"{say.effect} ({say.interval})"
     columns = [
         Column(tr("Predictor"), lambda row: _effect_label(say, row), is_text=True),
-        Column(tr("Unadjusted"), lambda row: _effect_cell(say, row, "unadjusted_")),
-        Column("p", lambda row: "" if row["is_reference"] else p_value(row["unadjusted_p"])),
-        Column(tr("Adjusted"), lambda row: _effect_cell(say, row, "")),
-        Column("p", lambda row: "" if row["p"] is None else p_value(row["p"])),
+        *_effect_columns(say, tr("Unadjusted"), "unadjusted_"),
+        *_effect_columns(say, tr("Adjusted"), ""),
     ]
     caption = tr("Unadjusted: each predictor alone, on the same patients. Adjusted: in the model.")
     drawn = effects.filter(~pl.col("is_reference")).head(_MOST_IN_FOREST)
@@ -88,13 +88,11 @@ def coefficient_tables(say: Wording, statistic: str, term_statistic: str) -> Ite
         return tr("Not estimable") if row["estimate"] is None else digits(4)(row["estimate"])
 
     def or_blank(column: Column) -> Column:
-        return Column(
-            column.header, lambda row: "" if row["estimate"] is None else column.cell(row)
-        )
+        return replace(column, cell=lambda row: "" if row["estimate"] is None else column.cell(row))
 
     columns = [
         Column(tr("Term"), lambda row: coefficient_label(say, row), is_text=True),
-        Column(tr("Coefficient"), estimate),
+        Column(tr("Coefficient"), estimate, values={tr("Coefficient"): "estimate"}),
         or_blank(numbers(tr("Standard error"), "se", digits(4))),
         or_blank(intervals(say.interval, say=digits(4))),
         or_blank(numbers(statistic, "statistic", places(2))),
@@ -173,6 +171,28 @@ def _with_references(say: Wording) -> pl.DataFrame:
 
 def _effect_label(say: Wording, row: Record) -> str:
     return join(say.title(row["term"]), " ", tag("small", say.contrast(row)))
+
+
+def _effect_columns(say: Wording, name: str, prefix: str) -> list[Column]:
+    value, low, high = (prefix + column for column in say.estimate_columns)
+
+    def p(row: Record) -> str:
+        is_blank = row["is_reference"] if prefix else row["p"] is None
+        return "" if is_blank else p_value(row[prefix + "p"])
+
+    def remark(row: Record) -> str | None:
+        has_none = row["is_reference"] or row[prefix + "estimate"] is None
+        return _effect_cell(say, row, prefix) if has_none else None
+
+    values = {
+        f"{say.effect} ({name.lower()})": value,
+        **limits(f"{say.interval} ({name.lower()})", low, high),
+        f"{tr('Remark')} ({name.lower()})": remark,
+    }
+    return [
+        Column(name, lambda row: _effect_cell(say, row, prefix), values=values),
+        Column("p", p, values={f"p ({name.lower()})": prefix + "p"}),
+    ]
 
 
 def _effect_cell(say: Wording, row: Record, prefix: str) -> str:

@@ -131,6 +131,7 @@ def comparison_tab(
 
 def _compared(view: View, kept: Regression, say: Wording) -> Iterable[Block]:
     comparison = analytics.compare(kept, say.fit)
+    view.note(analytics.compare, first=kept, second=say.fit)
     stats, models = comparison.stats, comparison.tables["models"]
     gap = models["aic"][1] - models["aic"][0]
     if abs(gap) < 0.05:

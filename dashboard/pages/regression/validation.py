@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from analytics import EXAMPLES, Dataset
+from analytics import Dataset
 from analytics.language import number, percent, tr
 from analytics.methods.cox import Cox
 from analytics.methods.logistic import Logistic
@@ -87,6 +87,7 @@ def bootstrap_blocks(
             )
         )
         return
+    view.note(validate, **asked)
     tables = {name: pl.DataFrame(columns) for name, columns in done["tables"].items()}
     yield from _bootstrap_results(tables, done["notices"], terms, is_risk)
 
@@ -136,6 +137,8 @@ def _external(
         yield Note(tr("Choose the other patients' data, and match every column."))
         return
     checked = fit.evaluate(*other, **timing)
+    source = view.visit.workspace.open(view.visit.first("other") or usual_other(view) or "")
+    view.note(fit.evaluate, data=source, columns=other[1], **timing)
     stats, names = checked.stats, metric_names()
     yield Facts(
         {tr("Patients"): number(stats["n"])}
@@ -155,15 +158,19 @@ def _external(
     yield Row(charts)
 
 
+def usual_other(view: View) -> str | None:
+    entry = view.source.entry
+    return None if entry.upload else _OTHER_COHORT.get(entry.name)
+
+
 def other_data(
     view: View, form: Options, needed: list[str]
 ) -> tuple[Dataset, dict[str, str]] | None:
     """Declares a second data set, and its column for each one needed. None until all are chosen."""
     workspace, source = view.visit.workspace, view.source
-    offered = {key: entry.title for key, entry in workspace.contents.entries.items()}
-    offered |= {name: str(example.title) for name, example in EXAMPLES.items()}
+    offered = workspace.titles()
     offered.pop(source.key, None)
-    usual = None if source.entry.upload else _OTHER_COHORT.get(source.entry.name)
+    usual = usual_other(view)
     key = form.choice("other", tr("Other data"), offered, usual, empty=tr("Choose"), strict=False)
     if key is None:
         return None

@@ -10,7 +10,7 @@ from analytics.language import chance, tr
 from analytics.methods.cox import Cox
 from analytics.methods.kaplan_meier import KaplanMeier
 from dashboard.components.blocks import Block, Chart, Fields, Note
-from dashboard.components.table import Column, Record, Table, numbers, with_interval
+from dashboard.components.table import Column, Record, Table, limits, nested, numbers, with_interval
 from dashboard.components.view import View
 from dashboard.figures.style import axis, colour, risk_axis
 from dashboard.figures.survival import Steps, steps_plot, time_axis
@@ -104,7 +104,9 @@ def _at_times(
         return with_interval(found["survival"], found["ci_low"], found["ci_high"], chance)
 
     def column(i: int) -> Column:
-        return Column(_name(i), lambda row: cell(row[str(i)]))
+        value, low, high = (nested(str(i), part) for part in ("survival", "ci_low", "ci_high"))
+        values = {_name(i): value, **limits(_name(i), low, high)}
+        return Column(_name(i), lambda row: cell(row[str(i)]), values=values)
 
     columns = [numbers(in_unit(scale, tr("Time")), "time", amount), *map(column, typed)]
     return Table("patients", f"{tr('Predicted survival')} ({interval_name(scale)})", table, columns)

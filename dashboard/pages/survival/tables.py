@@ -10,6 +10,7 @@ from dashboard.components.table import (
     Column,
     Format,
     Table,
+    limits,
     numbers,
     p_values,
     places,
@@ -37,7 +38,9 @@ _PERCENT = partial(percent, decimals=1)
 def estimates(view: View, fit: KaplanMeier) -> Iterator[Block]:
     columns = [group_column(fit)]
     if not fit.is_incidence:
-        columns.append(Column(f"{in_unit(fit, tr('Median'))}, {interval_name(fit)}", median))
+        name = in_unit(fit, tr("Median"))
+        values = {name: "median", **limits(interval_name(fit), "median_low", "median_high")}
+        columns.append(Column(f"{name}, {interval_name(fit)}", median, values=values))
     columns += [numbers(tr("Patients"), "n"), *_counts(fit)]
     columns.append(numbers(in_unit(fit, tr("Median follow-up")), "median_follow_up", amount))
     caption = tr("The median follow-up is that of the reverse Kaplan-Meier curve.")
@@ -52,7 +55,7 @@ def estimates(view: View, fit: KaplanMeier) -> Iterator[Block]:
     yield Fields(form)
     if not form.is_valid:
         return
-    found = fit.at(times) if times else fit.tables["at_times"]
+    found = (curves_of(view, times=times) if times else fit).tables["at_times"]
     restricted = fit if horizon is None else curves_of(view, horizon=horizon)
     caption = tr("Counts are up to each time. There is no estimate past the follow-up.")
     yield Table("at_times", tr("At chosen times"), found, _over_time(fit), caption)
@@ -119,6 +122,7 @@ def _estimate(fit: KaplanMeier, name: str, key: str, say: Format) -> Column:
     return Column(
         f"{name}, {interval_name(fit)}",
         lambda row: with_interval(row[key], row["ci_low"], row["ci_high"], say),
+        values={name: key, **limits(interval_name(fit), "ci_low", "ci_high")},
     )
 
 

@@ -1,0 +1,166 @@
+// Taking work away: tables to the clipboard, charts to files, the report's export, and projects.
+(() => {
+  const covaria = (window.covaria ??= {});
+  const h = (...parts) => React.createElement(...parts);
+  const make = (name, props) => Object.assign(document.createElement(name), props);
+  const FILE = "application/octet-stream";
+
+  // Runs `work` for a click on a matching button, which is disabled meanwhile.
+  function onPress(selector, work) {
+    document.addEventListener("click", async ({ target }) => {
+      const button = target.closest(selector);
+      if (!button || button.ariaBusy) return;
+      button.ariaBusy = "true";
+      try {
+        await work(button);
+      } catch {
+        covaria.say(button.dataset.failed ?? document.getElementById("offline").textContent, true);
+      }
+      button.ariaBusy = null;
+    });
+  }
+
+  // The copy event works on plain http too, where navigator.clipboard is missing.
+  function copy(forms) {
+    const fill = (event) => {
+      for (const [type, content] of Object.entries(forms)) event.clipboardData.setData(type, content);
+      event.preventDefault();
+    };
+    const helper = document.body.appendChild(make("span", { textContent: " x", className: "skip" }));
+    getSelection().selectAllChildren(helper); // Safari copies only if something is selected
+    document.addEventListener("copy", fill, { once: true });
+    const isDone = document.execCommand("copy");
+    document.removeEventListener("copy", fill);
+    helper.remove();
+    return isDone;
+  }
+
+  // With a journal's rules, and nothing of the page's theme.
+  function tableForms(card) {
+    const table = make("table");
+    table.style.borderCollapse = "collapse";
+    const rows = [...card.querySelector("table").rows];
+    const lines = rows.map((row, i) => {
+      const copied = table.insertRow();
+      return [...row.cells].map((cell) => {
+        const isText = i === 0 || cell.matches(".text");
+        const words = cell.textContent.replace(/[\t\r\n]+/g, " ");
+        const textContent = isText && /^\s*[=+@-]/.test(words) ? `\u200b${words}` : words; // or a spreadsheet computes it
+        Object.assign(copied.appendChild(make(i ? "td" : "th", { textContent })).style, {
+          padding: "2pt 6pt",
+          textAlign: cell.matches(".text") ? "left" : "right",
+          borderTop: i === 0 ? "1pt solid black" : "",
+          borderBottom: i === 0 || i === rows.length - 1 ? "1pt solid black" : "",
+        });
+        return textContent.startsWith('"') ? `"${textContent.replaceAll('"', '""')}"` : textContent;
+      });
+    });
+    const caption = card.querySelector(".caption");
+    const after = caption ? make("p", { textContent: caption.textContent }).outerHTML : "";
+    return { "text/html": `<meta charset="utf-8">${table.outerHTML}${after}`, "text/plain": lines.map((cells) => cells.join("\t")).join("\n") };
+  }
+
+  onPress("[data-copy]", (button) => {
+    const card = button.closest(".card");
+    const code = card.querySelector("pre");
+    if (copy(code ? { "text/plain": code.textContent } : tableForms(card))) covaria.say(button.dataset.copy);
+  });
+
+  const PAPER = 720; // CSS pixels: a page's width
+  const DOTS = 300 / 96; // for each CSS pixel, so 300 to the inch
+
+  // On white, in the light palette, with every point drawn by Plotly itself.
+  async function picture({ data, layout }, format, width = PAPER) {
+    const Plotly = await covaria.plotly();
+    const paper = document.body.appendChild(make("div", { className: "paper" }));
+    const template = covaria.template(paper);
+    paper.remove();
+    const white = { template, paper_bgcolor: "#fff", plot_bgcolor: "#fff" };
+    const figure = structuredClone({ data, layout: { ...layout, ...white }, config: { plotGlPixelRatio: DOTS, typesetMath: false } });
+    const scale = format === "png" ? DOTS : 1;
+    return Plotly.toImage(figure, { format, width, height: layout.height, scale, imageDataOnly: true });
+  }
+
+  // The chart as the user left it: zoomed, turned, with its selection, and without hidden groups.
+  function asShown({ figure, layout: shown, data: drawn, lit }) {
+    const layout = structuredClone(figure.layout);
+    for (const name of ["xaxis", "yaxis"]) {
+      if (shown[name]?.autorange === false) layout[name] = { ...layout[name], range: shown[name].range };
+    }
+    if (shown.scene?.camera) layout.scene.camera = shown.scene.camera;
+    return { layout, data: figure.data.map((trace, t) => ({ ...trace, visible: drawn[t].visible, selectedpoints: lit?.[t] })) };
+  }
+
+  // PNG's pHYs chunk for 300 dots to the inch, which goes after the header's 33 bytes.
+  const RESOLUTION = [0, 0, 0, 9, 112, 72, 89, 115, 0, 0, 46, 35, 0, 0, 46, 35, 1, 120, 165, 63, 118];
+
+  onPress("[data-picture]", async (button) => {
+    const card = button.closest(".card");
+    const node = card.querySelector("[data-chart]");
+    const format = button.dataset.picture;
+    const drawing = await picture(asShown(node), format, Math.min(Math.max(node.clientWidth, PAPER), 900));
+    const name = `${card.querySelector("h3").textContent}.${format}`;
+    if (format === "svg") return covaria.save(new Blob([drawing], { type: "image/svg+xml" }), name);
+    const bytes = Uint8Array.from(atob(drawing), (letter) => letter.charCodeAt(0));
+    covaria.save(new Blob([bytes.subarray(0, 33), new Uint8Array(RESOLUTION), bytes.subarray(33)], { type: "image/png" }), name);
+  });
+
+  // Notes typed a moment ago must reach the server before it writes a file.
+  async function settled() {
+    const { classList } = document.body;
+    while (classList.contains("busy") && !classList.contains("offline")) await new Promise((done) => setTimeout(done, 30));
+  }
+  covaria.settled = settled;
+
+  onPress("[data-report]", async (button) => {
+    await settled();
+    const response = await fetch(covaria.url(button.dataset.report), { method: "POST" });
+    if (response.headers.get("Content-Type") !== FILE) return covaria.say((await response.json()).problem, true);
+    const parser = new DOMParser();
+    const page = parser.parseFromString(await response.text(), "text/html");
+    for (const place of page.querySelectorAll("[data-figure]")) {
+      const drawing = await picture(JSON.parse(place.dataset.figure), "svg");
+      place.append(parser.parseFromString(drawing, "image/svg+xml").documentElement);
+      delete place.dataset.figure;
+    }
+    covaria.save(new Blob([`<!DOCTYPE html>\n${page.documentElement.outerHTML}`], { type: "text/html" }), document.querySelector("[data-report]").dataset.name);
+  });
+
+  covaria.openProject = async (file, { project, limit, tooLarge, opened }) => {
+    if (file.size > limit) return covaria.say(tooLarge, true);
+    const { problem } = await fetch(covaria.url(project), { method: "POST", headers: { "Content-Type": FILE }, body: file })
+      .then((response) => response.json())
+      .catch(() => ({ problem: document.getElementById("offline").textContent }));
+    covaria.say(problem ?? opened, Boolean(problem));
+    if (problem) return;
+    sessionStorage.clear(); // this tab's last options would hide the project's
+    covaria.go(location.pathname);
+  };
+
+  document.addEventListener("change", async ({ target: picker }) => {
+    if (!picker.dataset.project || !picker.files[0]) return;
+    picker.parentNode.ariaBusy = "true";
+    await covaria.openProject(picker.files[0], picker.dataset);
+    picker.parentNode.ariaBusy = null;
+    picker.value = ""; // or the same file could not be chosen twice
+  });
+
+  // Text that saves itself after a pause, and on leaving. An answer never overwrites the typing.
+  covaria.Writing = ({ id, label, text, longest, action, isLine }) => {
+    const ref = React.useRef();
+    const timer = React.useRef();
+    const save = ({ value }) => {
+      if (timer.current) covaria.act(action, value);
+      timer.current = clearTimeout(timer.current);
+    };
+    React.useEffect(() => {
+      if (!timer.current && document.activeElement !== ref.current) ref.current.value = text;
+    }, [text, id]);
+    const onInput = ({ target }) => {
+      clearTimeout(timer.current);
+      timer.current = setTimeout(save, 500, target);
+    };
+    const field = h(isLine ? "input" : "textarea", { ref, maxLength: longest, defaultValue: text, onInput, onBlur: ({ target }) => save(target) });
+    return h("label", { id, className: "writing" }, h("span", null, label), field);
+  };
+})();
