@@ -1,0 +1,45 @@
+"""Tables, figures, the report and a project, leaving a real browser."""
+
+import re
+from pathlib import Path
+
+TRIAL = "code,age,weight,died\n" + "".join(
+    f"SECRET-{i},{40 + i * 7 % 31},{60 + i * 11 % 37},{int(i % 3 == 0)}\n" for i in range(60)
+)
+
+
+def downloaded(browser, button):
+    with browser.page.expect_download() as download:
+        button.click()
+    return Path(download.value.path()).read_bytes()
+
+
+def test_a_project_and_its_report_open_in_another_browser(new_browser):
+    first, second = new_browser(color_scheme="dark"), new_browser()
+    page = first.page
+    first.upload(TRIAL).open("/logistic?outcome=died&predictors=weight&tab=diagnostics")
+    numbers = first.table("effects")
+
+    page.evaluate("addEventListener('copy', e => copied = e.clipboardData.getData('text/html'))")
+    first.click("Copy")
+    copied = page.evaluate("copied").replace("&nbsp;", " ")
+    assert "<table" in copied and numbers[0][1] in copied
+    card = page.locator('[id="chart:influence:card"]')
+    drawing = downloaded(first, card.get_by_text("SVG")).decode()
+    assert drawing.count('class="point"') == 60 and "fill: rgb(28, 39, 51)" in drawing
+    image = downloaded(first, card.get_by_text("PNG"))
+    assert image[37:41] == b"pHYs" and int.from_bytes(image[16:20]) >= 2250
+
+    first.click("Add to the report").click("Report")
+    page.get_by_label("Your notes").fill("<b>Mine</b>")
+    assert "Influence of each patient" in first.text("#export")
+    file = downloaded(first, page.get_by_text("Export as HTML")).decode()
+    assert "&lt;b&gt;Mine" in file and len(re.findall('<svg class="main-svg"', file)) == 4
+    assert "SECRET" not in file and "<script" not in file
+
+    project = downloaded(first, page.get_by_text("Save the project"))
+    chosen = {"name": "a.covaria", "mimeType": "application/zip", "buffer": project}
+    second.open("/report").page.locator("[data-project]").set_input_files(chosen)
+    second.page.wait_for_selector(".entry")
+    assert second.settle().page.get_by_label("Your notes").input_value() == "<b>Mine</b>"
+    assert second.click("Logistic").table("effects") == numbers
