@@ -105,7 +105,7 @@ def respond(visit: Visit, action: tuple[str, Any] | None, shown: dict[str, Any])
         "path": visit.path,
         "search": urlencode(visit.query, doseq=True),
         "private": urlencode(visit.private, doseq=True),
-        "title": f"{page.title} · Covaria",
+        "title": f"{visit.title or page.title} · Covaria",
     }
 
 

@@ -34,6 +34,7 @@ class Visit:
     handlers: dict[str, Callable[[Any], object]] = field(default_factory=dict)
     works: dict[str, Callable[..., Any]] = field(default_factory=dict)  # of jobs, by key
     effects: dict[str, Any] = field(default_factory=dict)
+    title: str | None = None  # for the browser's tab, where the page's own says too little
 
     def first(self, name: str) -> str | None:
         return next(iter(self.query.get(name, ())), None) or None

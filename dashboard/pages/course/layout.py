@@ -19,6 +19,7 @@ from dashboard.visit import Visit
 
 def lesson_page(visit: Visit, lessons: Sequence[Lesson], place: int) -> Component:
     lesson = lessons[place]
+    visit.title = lesson.text.title
     position = tr("Lesson {number} of {count}", number=place + 1, count=len(lessons))
     heading = static(
         tag("p", tag("a", tr("Course"), href="/course"), " · ", position, class_="caption"),
