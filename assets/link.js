@@ -15,6 +15,7 @@
   let outdated = false;
   let refresh; // the timer that follows a running job
   let lastEdit = {};
+  let arrival = location.search; // the options of a link just followed
   const values = new Map(); // of the controls, as last set by either side
 
   // The app's paths start at "/", but a proxy may serve it under a prefix.
@@ -100,6 +101,17 @@
     document.title = reply.title;
     if (reply.refresh) refresh = setTimeout(send, reply.refresh);
     document.body.classList.remove("busy", "offline");
+    if (arrival !== null) setTimeout(reveal, 0, new URLSearchParams(arrival).has("tab"));
+    arrival = null;
+  }
+
+  // Shows where a link has led: the page in the navigation strip, and the tab if it names one.
+  function reveal(namesTab) {
+    const current = document.querySelector("nav [aria-current]");
+    current?.parentNode.scrollBy(current.getBoundingClientRect().x + (current.offsetWidth - innerWidth) / 2, 0);
+    const tabs = document.getElementById("tabs");
+    const top = tabs?.getBoundingClientRect().top;
+    if (namesTab && (top < 0 || top > innerHeight / 2)) tabs.scrollIntoView();
   }
 
   function edited() {
@@ -121,6 +133,7 @@
     const isSamePage = new URL(address, location.href).pathname === location.pathname;
     history.pushState(null, "", address);
     if (!isSamePage) scrollTo(0, 0);
+    arrival = location.search;
     arrive(isSamePage);
   };
 
@@ -162,7 +175,7 @@
     ];
   };
 
-  addEventListener("popstate", () => arrive(false));
+  addEventListener("popstate", () => ((arrival = ""), arrive(false)));
 
   document.addEventListener("click", (event) => {
     const target = event.target.closest("a[href^='/'], [data-action], [data-option], [data-language]");
