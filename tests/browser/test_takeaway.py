@@ -26,7 +26,7 @@ def test_a_project_and_its_report_open_in_another_browser(new_browser):
     assert "<table" in copied and numbers[0][1] in copied
     card = page.locator('[id="chart:influence:card"]')
     drawing = downloaded(first, card.get_by_text("SVG")).decode()
-    assert drawing.count('class="point"') == 60 and "fill: rgb(28, 39, 51)" in drawing
+    assert drawing.count('<path class="point') == 60 and "fill: rgb(28, 39, 51)" in drawing
     image = downloaded(first, card.get_by_text("PNG"))
     assert image[37:41] == b"pHYs" and int.from_bytes(image[16:20]) >= 2250
 
