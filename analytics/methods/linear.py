@@ -215,9 +215,9 @@ class Linear(Regression):
         return super().term_test(term)
 
     @property
-    def _covariance_root(self) -> Floats:
+    def _slope_covariance(self) -> Floats:
         """Collinearity belongs to the design, whatever the errors."""
-        return np.linalg.cholesky(np.linalg.inv(self.fit.basis.gram))
+        return np.linalg.inv(self.fit.basis.gram)
 
     def _wald_f(self, contrasts: Floats) -> Test:
         solution, directions = self.fit.solution, np.linalg.qr(contrasts.T)[0]

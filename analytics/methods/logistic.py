@@ -15,8 +15,8 @@ from analytics.data.outcomes import Event, Levels, event_of, same_event
 from analytics.language import Text
 from analytics.lazy import lazy
 from analytics.messages import InputError
+from analytics.methods.regression.likelihood import LikelihoodRegression
 from analytics.methods.regression.request import Options, Request
-from analytics.methods.regression.result import LikelihoodRegression
 from analytics.numerics import risk_measures
 from analytics.numerics.basis import quadratic_forms
 from analytics.numerics.families.binomial import Binomial, Firth

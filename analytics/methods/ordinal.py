@@ -17,8 +17,9 @@ from analytics.data.variable import Level
 from analytics.language import Text
 from analytics.lazy import lazy
 from analytics.messages import InputError
+from analytics.methods.regression.likelihood import LikelihoodRegression
 from analytics.methods.regression.request import Options, Request
-from analytics.methods.regression.result import LikelihoodRegression, test_columns
+from analytics.methods.regression.result import test_columns
 from analytics.numerics.codings import Categorical
 from analytics.numerics.design import Term, patient_values
 from analytics.numerics.families.binomial import Binomial

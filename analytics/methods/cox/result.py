@@ -19,7 +19,8 @@ from analytics.data.outcomes import UNITS_IN_A_YEAR, FollowUp, follow_up, same_e
 from analytics.language import Text, exact, tr
 from analytics.lazy import lazy
 from analytics.messages import InputError
-from analytics.methods.regression.result import LikelihoodRegression, test_columns
+from analytics.methods.regression.likelihood import LikelihoodRegression
+from analytics.methods.regression.result import test_columns
 from analytics.numerics.codings import Categorical
 from analytics.numerics.design import patient_values
 from analytics.numerics.families.family import Family

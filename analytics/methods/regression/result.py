@@ -16,12 +16,11 @@ from analytics.lazy import lazy
 from analytics.messages import InputError
 from analytics.methods.regression.effects import Profiles
 from analytics.methods.regression.request import Request
-from analytics.numerics.basis import quadratic_forms
-from analytics.numerics.concordance import Pairs
+from analytics.numerics.collinearity import variance_inflation
 from analytics.numerics.design import Design, Term, term_name
 from analytics.numerics.families.family import Family
 from analytics.numerics.fitting import Fit
-from analytics.numerics.inference import Test, critical_value, wald_columns, wald_test
+from analytics.numerics.inference import Test, wald_columns
 from analytics.prediction.bootstrap import Progress, Validation, bootstrap
 from analytics.prediction.evaluation import Evaluation, matched
 from analytics.prediction.judges import Judge
@@ -112,26 +111,14 @@ class Regression(Result, Shareable):
 
     @table
     def collinearity(self) -> pl.DataFrame:
-        """Fox and Monette's generalised variance inflation; `se_factor` is GVIF^(1/2df)."""
-        fit, spans = self.fit, self.design.spans
-        own = fit.basis.transform
-        own = own / np.maximum(abs(own).max(axis=1, initial=0), 1e-300)[:, None]
-        # Determinants come from a root of the covariance, which keeps their digits.
-        root = own @ self._covariance_root
-        gvif, df = np.full(len(spans), np.nan), np.zeros(len(spans), dtype=int)
-        for i, span in enumerate(spans.values()):
-            inside = np.isin(np.arange(len(own)), span)
-            df[i] = (inside & fit.basis.kept).sum()
-            if df[i] and not fit.is_separated:
-                rest, term = root[~inside & fit.basis.kept], root[inside & fit.basis.kept]
-                given_rest = _heights(np.vstack([rest, term]))[-df[i] :]
-                gvif[i] = np.prod((_heights(term) / given_rest) ** 2)
+        """`se_factor` is GVIF^(1/2df)."""
+        gvif, df = variance_inflation(self.fit, self._slope_covariance)
         return frame(term=self.selected, gvif=gvif, df=df, se_factor=gvif ** (0.5 / df.clip(1)))
 
     @property
-    def _covariance_root(self) -> Floats:
+    def _slope_covariance(self) -> Floats:
         lead = self.fit.sample.family.lead
-        return np.linalg.cholesky(self.fit.solution.covariance[lead:, lead:])
+        return self.fit.solution.covariance[lead:, lead:]
 
     @table
     def steps(self) -> pl.DataFrame:
@@ -252,71 +239,6 @@ class Regression(Result, Shareable):
             return estimates
         ratios = {"ratio": "estimate", "ratio_low": "ci_low", "ratio_high": "ci_high"}
         return estimates.with_columns(pl.col(log).exp().alias(name) for name, log in ratios.items())
-
-
-class LikelihoodRegression(Regression):
-    """Logistic, ordinal and Cox regression: likelihood-ratio and Wald tests, and concordance."""
-
-    @stat
-    def lr(self) -> float:
-        return self.overall.statistic
-
-    @lazy
-    def _wald(self) -> Test:
-        lead = self.fit.sample.family.lead
-        if self.fit.is_separated:
-            return Test(np.nan, self.df, np.nan)
-        return wald_test(self.fit.slopes, self.fit.solution.covariance[lead:, lead:])
-
-    @stat
-    def wald(self) -> float:
-        return self._wald.statistic
-
-    @stat
-    def wald_p(self) -> float:
-        return self._wald.p
-
-    @lazy
-    def pairs(self) -> Pairs:
-        return self.fit.sample.family.pairs(self.fit.index)
-
-    @stat
-    def concordant(self) -> int:
-        return self.pairs.totals[0]
-
-    @stat
-    def discordant(self) -> int:
-        return self.pairs.totals[1]
-
-    @stat
-    def tied(self) -> int:
-        return self.pairs.totals[2]
-
-    @stat
-    def c(self) -> float:
-        return self.pairs.c
-
-    @stat
-    def c_se(self) -> float:
-        return float(np.linalg.norm(self.pairs.influence))
-
-    @stat
-    def c_low(self) -> float:
-        return max(self.c - critical_value(self.request.confidence) * self.c_se, 0.0)
-
-    @stat
-    def c_high(self) -> float:
-        return min(self.c + critical_value(self.request.confidence) * self.c_se, 1.0)
-
-    def displacement(self, score_residuals: Floats) -> Floats:
-        """How far leaving out each row would move the estimates: an analogue of Cook's distance."""
-        covariance = self.fit.solution.covariance
-        return quadratic_forms(score_residuals, covariance) / max(len(covariance), 1)
-
-
-def _heights(vectors: Floats) -> Floats:
-    """How far each row lies from the span of those before it."""
-    return np.linalg.qr(vectors.T).R.diagonal()
 
 
 def test_columns(tests: list[Test]) -> dict[str, Any]:

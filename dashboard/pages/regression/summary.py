@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from analytics.language import number, p_phrase, p_value, tr
-from analytics.methods.regression.result import LikelihoodRegression
+from analytics.methods.regression.likelihood import LikelihoodRegression
 from analytics.numerics.codings import Categorical
 from analytics.numerics.design import term_name
 from dashboard.components.blocks import Block, Chart, Facts, Finding, Row
