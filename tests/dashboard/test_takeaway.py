@@ -127,3 +127,41 @@ def test_a_bad_project_is_refused_and_changes_nothing(app, tmp_path, content, wo
     before = {file: file.read_bytes() for file in tmp_path.glob("workspaces/*/*.*")}
     assert words in opened(client, content())["problem"]
     assert {file: file.read_bytes() for file in tmp_path.glob("workspaces/*/*.*")} == before
+
+
+@pytest.mark.parametrize("path", [analysis.path for analysis in ANALYSES])
+def test_every_tab_has_a_script_that_runs_and_tables_that_download(client, path):
+    seen = set()
+    for tab in client.open(path).tabs:
+        address = f"{path}?tab={tab}"
+        screen = client.open(address, action="code")
+        code = html.unescape(re.search("<pre[^>]*>(.*)</pre>", screen.markup, re.DOTALL)[1])
+        if code not in seen:
+            exec(code, {})
+        keys = set(re.findall(r'data-action="(table:[^"]*:file)"', screen.markup)) - seen
+        seen |= {code, *keys}
+        for key in keys:
+            file = client.open(address, action=key, argument="xlsx").reply["download"]["base64"]
+            assert pl.read_excel(base64.b64decode(file)).height
+
+
+def test_the_script_repeats_an_external_validation(client):
+    screen = client.open(
+        "/survival?data=breast_rotterdam&tab=validation&check=other", action="code"
+    )
+    exec(html.unescape(re.search("<pre[^>]*>(.*)</pre>", screen.markup, re.DOTALL)[1]), made := {})
+    (checked,) = (v for v in made.values() if "calibration_slope" in getattr(v, "stats", ()))
+    assert f"Calibration slope {checked.stats['calibration_slope']:.3f}" in screen.text
+
+
+def test_single_results_are_added_reordered_annotated_and_removed(client):
+    client.open("/logistic", action="table:effects:keep")
+    client.open("/pca", action="chart:biplot:keep")
+    first, second = re.findall(r'data-action="remove:(\w+)"', client.open("/report").markup)
+    client.open("/report", action=f"notes:{first}", argument="<i>mine</i>")
+    client.open("/report", action=f"move:{second}:-1")
+    file = exported(client)
+    assert file.index("Biplot") < file.index("&lt;i&gt;mine") < file.index("1.70")
+    assert "Forest plot" not in file
+    client.open("/report", action=f"remove:{first}")
+    assert "1.70" not in exported(client) and "Biplot" in exported(client)
