@@ -15,7 +15,7 @@ from analytics.data.steps import Step, step_from_json
 from analytics.language import language, tr
 from analytics.lazy import lazy
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 _BULKY = 4000  # characters
 
 
