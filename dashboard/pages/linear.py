@@ -1,6 +1,7 @@
 """Linear regression."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
@@ -8,7 +9,7 @@ import analytics
 from analytics.language import Text, interval, number, p_phrase, p_value, tr
 from analytics.methods.linear import Linear
 from dashboard.components.analysis import Analysis
-from dashboard.components.blocks import Block, Chart, Facts, Fields, Note, Tab, Tabs
+from dashboard.components.blocks import Block, Chart, Facts, Note, Tab, Tabs
 from dashboard.components.options import Options, is_measured
 from dashboard.components.table import Column, Table, digits, numbers, places, words
 from dashboard.components.view import View
@@ -58,7 +59,7 @@ def present(view: View) -> Iterator[Block]:
                 tr("Effects"),
                 lambda: tabs.effect_plots(view, say, axis(outcome.title_with_unit)),
             ),
-            Tab("patient", tr("Prediction"), lambda: _prediction(view, say, fit)),
+            patient.prediction_tab(view, fit, tr("Prediction"), partial(_prediction, say, fit)),
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, fit, rows), saved),
             selection_tab(fit, say.terms, "F", say.criterion),
             Tab("subsets", tr("Best subsets"), lambda: _subsets(say, fit)),
@@ -90,25 +91,17 @@ def _coefficients(say: Wording, fit: Linear) -> Iterator[Block]:
     yield summary.model_facts(say, {"F": ("f", "p")})
 
 
-def _prediction(view: View, say: Wording, fit: Linear) -> Iterator[Block]:
-    form = view.form(private=True)
-    values = patient.patient_fields(form, fit.design.codings.values(), fit.model.scope)
-    yield Fields(form)
-    if not values:
-        yield patient.waiting_note()
-        return
-    predicted = fit.predict(values)
+def _prediction(say: Wording, fit: Linear, predicted: pl.DataFrame) -> Block:
     row = {name: number(value, digits=4) for name, value in predicted.row(0, named=True).items()}
-    yield Facts(
+    return Facts(
         {
-            view.data.variables[fit.outcome].title_with_unit: row["mean"],
+            fit.data.variables[fit.outcome].title_with_unit: row["mean"],
             tr("{interval} of the mean", interval=say.interval): interval(
                 row["ci_low"], row["ci_high"]
             ),
             tr("Interval for a new subject"): interval(row["pi_low"], row["pi_high"]),
         }
     )
-    yield from patient.extrapolation_notes(predicted)
 
 
 def _diagnostics(view: View, fit: Linear, rows: pl.DataFrame) -> list[Chart]:

@@ -1,6 +1,7 @@
 """Logistic regression."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
@@ -50,7 +51,7 @@ def present(view: View) -> Iterator[Block]:
     yield Tabs(
         [
             Tab("effects", tr("Risk curves"), lambda: _curves(view, say, fit)),
-            Tab("patient", tr("A patient's risk"), lambda: _prediction(view, say, fit)),
+            patient.prediction_tab(view, fit, tr("A patient's risk"), partial(_prediction, say)),
             Tab("coefficients", tr("Coefficients"), lambda: _coefficients(say, fit)),
             Tab("roc", tr("ROC and calibration"), lambda: _performance(view, say, fit)),
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, rows), saved),
@@ -74,23 +75,15 @@ def _curves(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
     yield Chart("index", tr("The risk index and its curve"), plot, caption)
 
 
-def _prediction(view: View, say: Wording, fit: Logistic) -> Iterator[Block]:
-    form = view.form(private=True)
-    values = patient.patient_fields(form, fit.design.codings.values(), fit.model.scope)
-    yield Fields(form)
-    if not values:
-        yield patient.waiting_note()
-        return
-    predicted = fit.predict(values)
+def _prediction(say: Wording, predicted: pl.DataFrame) -> Block:
     risk, low, high = map(chance, predicted.select("risk", "ci_low", "ci_high").row(0))
-    yield Facts(
+    return Facts(
         {
             tr("Risk of {outcome}", outcome=say.outcome): risk,
             say.interval: interval(low, high),
             tr("Risk index"): number(predicted["index"][0], 2),
         }
     )
-    yield from patient.extrapolation_notes(predicted)
 
 
 def _coefficients(say: Wording, fit: Logistic) -> Iterator[Block]:

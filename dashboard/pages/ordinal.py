@@ -1,6 +1,7 @@
 """Ordinal regression."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
@@ -8,7 +9,7 @@ import analytics
 from analytics.language import Text, chance, number, tr
 from analytics.methods.ordinal import Ordinal
 from dashboard.components.analysis import Analysis
-from dashboard.components.blocks import Block, Chart, Fields, Note, Row, Tab, Tabs
+from dashboard.components.blocks import Block, Chart, Note, Row, Tab, Tabs
 from dashboard.components.options import Options, is_measured
 from dashboard.components.table import Table, intervals, numbers, p_values, places, words
 from dashboard.components.view import View
@@ -59,7 +60,9 @@ def present(view: View) -> Iterator[Block]:
     yield Tabs(
         [
             Tab("probabilities", tr("Risk curves"), lambda: _probabilities(view, say, fit)),
-            Tab("patient", tr("A patient's risk"), lambda: _prediction(view, say, fit)),
+            patient.prediction_tab(
+                view, fit, tr("A patient's risk"), partial(_prediction, say, fit)
+            ),
             Tab("coefficients", tr("Coefficients"), lambda: _coefficients(say, fit)),
             Tab("thresholds", tr("Thresholds"), lambda: _thresholds(view, say, fit)),
             Tab("effects", tr("Effects"), lambda: tabs.effect_plots(view, say)),
@@ -91,21 +94,13 @@ def _probabilities(view: View, say: Wording, fit: Ordinal) -> Iterator[Block]:
     yield tabs.typical_note(say)
 
 
-def _prediction(view: View, say: Wording, fit: Ordinal) -> Iterator[Block]:
-    form = view.form(private=True)
-    values = patient.patient_fields(form, fit.design.codings.values(), fit.model.scope)
-    yield Fields(form)
-    if not values:
-        yield patient.waiting_note()
-        return
-    predicted = fit.predict(values)
+def _prediction(say: Wording, fit: Ordinal, predicted: pl.DataFrame) -> Block:
     columns = [
         words(say.outcome, "category", fit.categories.variable.level_name),
         numbers(tr("Probability"), "probability", chance),
         intervals(say.interval, say=chance),
     ]
-    yield Table("prediction", tr("For this patient"), predicted, columns)
-    yield from patient.extrapolation_notes(predicted)
+    return Table("prediction", tr("For this patient"), predicted, columns)
 
 
 def _coefficients(say: Wording, fit: Ordinal) -> Iterator[Block]:

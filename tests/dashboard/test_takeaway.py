@@ -161,7 +161,7 @@ def test_single_results_are_added_reordered_annotated_and_removed(client):
     client.open("/report", action=f"notes:{first}", argument="<i>mine</i>")
     client.open("/report", action=f"move:{second}:-1")
     file = exported(client)
-    assert file.index("Biplot") < file.index("&lt;i&gt;mine") < file.index("1.70")
+    assert file.index("Biplot") < file.index("&lt;i&gt;mine") < file.index("Odds ratio (95% CI)")
     assert "Forest plot" not in file
     client.open("/report", action=f"remove:{first}")
-    assert "1.70" not in exported(client) and "Biplot" in exported(client)
+    assert "Odds ratio" not in exported(client) and "Biplot" in exported(client)
