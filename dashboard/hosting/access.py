@@ -78,9 +78,9 @@ def guard(server: flask.Flask, services: Services) -> None:
 
 
 def app_policy(script_hashes: Sequence[str]) -> str:
-    """Plotly's WebGL charts compile their drawing code."""
+    """For Dash's inline script. No `unsafe-eval`: the charts in use, 3D included, do without."""
     scripts = " ".join(script_hashes)
-    return f"{_POLICY}; script-src 'self' 'unsafe-eval' {scripts}"
+    return f"{_POLICY}; script-src 'self' {scripts}"
 
 
 def set_cookie(response: flask.Response, settings: Settings, name: str, value: str) -> None:

@@ -11,6 +11,7 @@ from dashboard.app import create_app
 from dashboard.hosting.crowding import BACKLOG
 from dashboard.settings import Settings
 from dashboard.state.workspace import Workspace
+from dashboard.takeaway.routes import OPEN, SAVE
 from tests.dashboard.client import Client
 from tests.hosting.servers import TRIAL
 
@@ -131,7 +132,11 @@ def test_the_teachers_files_are_the_same_for_everyone(app, tmp_path, model):
     copy = first.open(f"/data?data={key}&tab=derive&how=root", "column=dose", "derive")
     assert fitted.figures and second.open(fitted.address).figures == fitted.figures
     assert "120 rows, 2 variables" in second.open(f"/data?data={key}").text
+    project = second.http.post(SAVE).data
     (tmp_path / "week 1.csv").unlink()
+    elsewhere = Client(app())
+    assert "problem" not in elsewhere.http.post(OPEN, data=project).json
+    assert "120 rows" in elsewhere.open("/data").text
     restarted = Client(app())
     restarted.http.set_cookie("covaria", first.http.get_cookie("covaria").value)
     assert "120 rows, 3 variables" in restarted.open(copy.address).text
