@@ -17,6 +17,7 @@ from dashboard.components.linking import colour_option, filter_bar, selection_ba
 from dashboard.components.markup import Element, static, tag
 from dashboard.components.options import Options
 from dashboard.components.render import Renderer, prose
+from dashboard.components.suspects import likely_codes
 from dashboard.components.view import View
 from dashboard.state.workspace import Source
 from dashboard.takeaway.adding import add_to_report
@@ -77,6 +78,7 @@ class Analysis:
 
     def _blocks(self, view: View, form: Options) -> Iterator[Block]:
         if not any(field.error and field.is_essential for field in form.fields):
+            yield from likely_codes(view, form.chosen)
             yield from self.present(view)
         else:
             yield Note(form.complaint, "warning")

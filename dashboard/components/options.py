@@ -27,6 +27,7 @@ class Options(Form):
 
     data: Dataset
     keywords: dict[str, Any] = field(default_factory=dict)
+    chosen: set[str] = field(default_factory=set)  # the columns that these options name
 
     def titles(self, names: Sequence[str]) -> dict[str, str]:
         """By name, the labels that tell these columns apart."""
@@ -47,6 +48,7 @@ class Options(Form):
         self._pin(name, suggested[:1])
         offered = self.titles(self.suitable(suits))
         value = self.keywords[name] = self.choice(name, label, offered, **details)
+        self.chosen.update([value] if value else [])
         if not offered and "empty" not in details:
             self.blame(
                 name, tr("No variable of these data suits. Check the types on the Data page.")
@@ -59,6 +61,7 @@ class Options(Form):
         self._pin(name, suggested)
         values = self.choices(name, label, self.titles(self.suitable(suits)), **details)
         self.keywords[name] = values
+        self.chosen.update(values)
         return values
 
     def levels(self, column: str | None) -> dict[str, Level]:

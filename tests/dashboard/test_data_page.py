@@ -115,6 +115,15 @@ def test_codes_and_stray_cells_are_pointed_out_and_mended_only_when_asked(client
     assert saved(client, key).select("age", "crp").rows()[1:3] == [(None, 2.5), (58, None)]
 
 
+def test_an_analysis_warns_of_a_likely_code_in_the_columns_that_it_uses(client):
+    warning, page = (
+        "Some values of “age” look like codes",
+        f"/regression?data={client.upload(TRIAL)}",
+    )
+    assert warning in client.open(f"{page}&outcome=stage&predictors=age").text
+    assert warning not in client.open(f"{page}&outcome=stage&predictors=signs").text
+
+
 def test_an_edit_sets_type_names_order_and_reference(client):
     key = client.upload(TRIAL)
     typed = {"kind__stage": "ordinal", "label__stage": "<b>TNM", "order__stage": ["3", "1"]}

@@ -8,9 +8,9 @@ from analytics.data.overview import Overview
 from analytics.language import interval, number, percent, tr
 from dashboard.components.blocks import Block, Fields, Note, Panel
 from dashboard.components.markup import static, tag
+from dashboard.components.suspects import editor_address
 from dashboard.components.view import View
 from dashboard.pages.data import editor
-from dashboard.visit import address
 
 _PAGE = 25
 
@@ -45,10 +45,6 @@ def blocks(view: View) -> Iterator[Block]:
         class_="caption",
     )
     yield Panel(static(table, hint, id="table:variables", class_="card variables"))
-
-
-def editor_address(view: View, name: str) -> str:
-    return address("/data", data=view.source.key, tab="variables", variable=name)
 
 
 def _row(view: View, name: str) -> Markup:
