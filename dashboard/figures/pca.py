@@ -144,11 +144,9 @@ def space_plot(patients: Patients, space: Biplot, labels: Mapping[str, str]) -> 
         return gesture.among(owners)
 
     caveat = sample_caveat(len(drawn), len(rows))
-    return Plot(
-        figure(traces, scene=near, height=560, meta={"narrow": {"scene": far, "height": 420}}),
-        pick,
-        caveat=caveat,
-    )
+    narrow, legend = {"scene": far, "height": 420}, {"itemsizing": "constant"}
+    shown = figure(traces, scene=near, height=560, legend=legend, meta={"narrow": narrow})
+    return Plot(shown, pick, caveat=caveat)
 
 
 def _in_space(points: Floats) -> Trace:
