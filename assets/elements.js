@@ -26,21 +26,6 @@
     return React.createElement("details", { className: "fold", open, onToggle }, summary, open && children);
   };
 
-  // Brings its tab into view when it opens, and whenever a link to it is followed.
-  covaria.Reveal = ({ tab }) => {
-    React.useEffect(() => {
-      const show = () => {
-        document.getElementById("tabs")?.scrollIntoView();
-        document.getElementById(`tab-${tab}`)?.scrollIntoView({ block: "nearest" });
-      };
-      const followed = (event) => event.target.closest(`a[href*="tab=${tab}"]`) && show();
-      const timer = setTimeout(show, 100);
-      document.addEventListener("click", followed);
-      return () => (clearTimeout(timer), document.removeEventListener("click", followed));
-    }, []);
-    return null;
-  };
-
   let loading;
   const plotly = () =>
     (loading ??= new Promise((resolve) => {

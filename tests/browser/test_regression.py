@@ -19,6 +19,13 @@ def test_results_follow_the_options_and_back_undoes_them(browser):
     expect(browser.page.locator(".mantine-MultiSelect-pill")).to_have_count(2)
 
 
+def test_a_link_shows_its_page_and_its_tab_on_a_phone(new_browser):
+    browser = new_browser(viewport={"width": 390, "height": 800}).open("/course/logistic")
+    expect(browser.page.locator("nav [aria-current]")).to_be_in_viewport(ratio=0.99)
+    browser.click("Death after a head injury")
+    expect(browser.page.locator("#tab-coefficients")).to_be_in_viewport()
+
+
 def test_typing_fast_ends_on_the_last_value(browser):
     browser.open("/logistic").click("A patient's risk")
     browser.field("Age (years)").press_sequentially("45")

@@ -31,6 +31,8 @@ def test_a_lesson_shows_all_that_it_declares(app, lesson, language):
     ids = {part["id"] for part in screen.parts if isinstance(part.get("id"), str)}
     assert {f"activity:{one.__name__}" for one in lesson.activities} <= ids
     assert {f"question.{one.__name__}" for one in lesson.questions} <= ids
+    heading = re.search("<h1>(.*?)</h1>", html.unescape(screen.markup))[1]
+    assert screen.reply["title"] == f"{heading} · Covaria"
     assert "examples" in ids and screen.figures and "<math" in screen.markup
     assert not screen.errors and "note warning" not in screen.markup
     assert not re.search(r"[$\\@]|\*\*|:::", screen.text)

@@ -11,8 +11,8 @@ from markupsafe import Markup
 import analytics
 from analytics.language import Text, interval, number, p_value, percent, tr
 from analytics.methods.describe.baseline_table import TEST_NAMES, Baseline
-from dashboard.components.blocks import Block, Fields, Note, Panel
-from dashboard.components.markup import Element, join, tag
+from dashboard.components.blocks import Block, Fields, Note
+from dashboard.components.markup import join, tag
 from dashboard.components.options import Options, is_measured
 from dashboard.components.table import Column, Record, Table, Value, numbers, words
 from dashboard.components.view import View
@@ -44,7 +44,6 @@ def by_group(view: View) -> Iterator[Block]:
 
 
 def selection(view: View) -> Iterator[Block]:
-    yield Panel(Element("Reveal", id="reveal", tab="selection"))
     selected = view.patients.selected
     if len(selected) in (0, view.data.frame.height):
         hint = tr("Select some of the patients, in any chart or in the rows, to compare them here.")
