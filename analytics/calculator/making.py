@@ -81,7 +81,7 @@ class Study:
         return (
             self.outcome.title
             if names in ("", "1", tr("Yes"))
-            else f"{self.outcome.title}: {names}"
+            else tr("{label}: {value}", label=self.outcome.title, value=names)
         )
 
     def horizons(self, times: Sequence[float] | None = None) -> list[float]:

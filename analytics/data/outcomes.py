@@ -144,7 +144,7 @@ def _event(factor: Factor, event: Levels) -> Event:
             )
         if not set(factor.levels) <= {0, 1}:
             raise InputError(
-                "Say which value of {column} is the event: {levels}.",
+                "Say which value of {column} is the event. Its values are {levels}.",
                 option="event",
                 column=variable.name,
                 levels=factor.names,

@@ -112,8 +112,8 @@ def _measures(calculator: Calculator, measures: tuple[Measure, ...]) -> Markup:
         share, amount = round(100 * min(max(value, 0), 0.99)), number(value)
         return {
             "c": tr(
-                "Of two patients, it ranks the right one higher about {count} times out of 100 "
-                "(a coin would get 50).",
+                "Given two patients with different outcomes, it puts them in the right order about "
+                "{count} times out of 100 (a coin would get 50).",
                 count=share,
             ),
             "r2": tr(
