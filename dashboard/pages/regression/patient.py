@@ -1,15 +1,34 @@
 """A patient's values, typed in, and the warnings that go with a prediction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
 
 from analytics.language import exact, interval, tr
+from analytics.methods.regression.result import Regression
 from analytics.numerics.codings import Categorical, Coding
 from analytics.prediction.scope import Scope
-from dashboard.components.blocks import Note
+from dashboard.components.blocks import Block, Fields, Note, Tab
 from dashboard.components.form import Form
+from dashboard.components.view import View
+
+
+def prediction_tab(
+    view: View, fit: Regression, title: str, show: Callable[[pl.DataFrame], Block]
+) -> Tab:
+    def blocks() -> Iterator[Block]:
+        form = view.form(private=True)
+        values = patient_fields(form, fit.design.codings.values(), fit.model.scope)
+        yield Fields(form)
+        if not values:
+            yield waiting_note()
+            return
+        predicted = fit.predict(values)
+        yield show(predicted)
+        yield from extrapolation_notes(predicted)
+
+    return Tab("patient", title, blocks)
 
 
 def patient_fields(
