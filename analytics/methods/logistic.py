@@ -28,6 +28,8 @@ from analytics.prediction.judges import Judge, RiskJudge, Scored
 from analytics.prediction.models import LogisticModel
 from analytics.result import frame, stat, table
 
+MOST_FIRTH_COEFFICIENTS = 50  # each profile interval takes several refits
+
 
 @checked
 def logistic(
@@ -51,6 +53,14 @@ def logistic(
         )
     family = (Firth if firth else Binomial)(found.happened)
     fitted = request.run(used, family, found.notice, events=rarer)
+    if firth and (count := len(fitted["fit"].z)) > MOST_FIRTH_COEFFICIENTS:
+        raise InputError(
+            "Firth's method takes at most {limit} coefficients, and this model has {count}. "
+            "Use fewer predictors or levels.",
+            option="firth",
+            limit=MOST_FIRTH_COEFFICIENTS,
+            count=count,
+        )
     return Logistic(**fitted, outcome=outcome, event=found, firth=firth)
 
 

@@ -91,6 +91,7 @@ class Options(Form):
     def likely_events(self, most: int = 2) -> list[str]:
         """Columns of up to `most` values, those whose name sounds like an outcome first."""
         names = self.suitable(lambda variable: self.has_few_values(variable, most))
+        names.sort(key=lambda name: not self.has_few_values(self.data.variables[name], 2))
         return sorted(
             names or self.suitable(self.has_few_values), key=lambda n: not _OUTCOME.search(n)
         )

@@ -252,3 +252,9 @@ def test_cox_pair_counts_equal_a_count_of_every_pair(seed):
     signs = np.sign(risk[:, None] - risk)[comparable]
     counts = [fit.stats[name] for name in ("concordant", "discordant", "tied")]
     assert counts == [(signs == sign).sum() for sign in (1, -1, 0)]
+
+
+def test_firth_refuses_more_coefficients_than_it_can_profile():
+    data = study(0).with_columns(arm=pl.int_range(pl.len()) % 60)
+    with pytest.raises(InputError, match="at most 50 coefficients, and this model has 59"):
+        fit_of("logistic", data, ["arm"], categorical=["arm"], firth=True)
