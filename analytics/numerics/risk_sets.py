@@ -14,11 +14,11 @@ SAME_TIME = float(np.sqrt(np.finfo(float).eps))
 
 def distinct_times(time: Floats) -> tuple[Floats, Ints]:
     """The distinct times, with those equal but for round-off as one, and each row's place."""
-    order = np.argsort(time)
+    order = time.argsort()
     ordered = time[order]
-    is_new = np.concatenate([[True], np.diff(ordered) > SAME_TIME * ordered[1:]])
+    is_new = np.concatenate([[True], ordered[1:] - ordered[:-1] > SAME_TIME * ordered[1:]])
     place = np.empty(len(time), dtype=np.intp)
-    place[order] = np.cumsum(is_new) - 1
+    place[order] = is_new.cumsum() - 1
     return ordered[is_new], place
 
 
@@ -44,23 +44,28 @@ class RiskSets:
         if strata is not None:
             key += 2 * len(times) * strata
             bounds = np.concatenate([[0], np.cumsum(np.bincount(strata))])
-        order = np.argsort(key)
-        events = np.flatnonzero(event[order])
-        first = np.flatnonzero(np.diff(key[order[events]], prepend=-1))
-        sizes = np.diff(first, append=len(events))
-        start = np.repeat(events[first], sizes)
-        return cls(
-            order, times[place[order]], bounds, events, start, start + np.repeat(sizes, sizes)
-        )
+        order = key.argsort()
+        events = event[order].nonzero()[0]
+        keys = key[order[events]]
+        edges = np.concatenate([[True], keys[1:] != keys[:-1], [True]])[: len(keys) + 1].nonzero()[
+            0
+        ]
+        sizes = edges[1:] - edges[:-1]
+        start = events[edges[:-1]].repeat(sizes)
+        return cls(order, times[place[order]], bounds, events, start, start + sizes.repeat(sizes))
 
     @lazy
     def strata(self) -> Ints:
-        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return np.repeat(np.arange(len(self.bounds) - 1), self.bounds[1:] - self.bounds[:-1])
+
+    @lazy
+    def _slices(self) -> list[slice]:
+        return [slice(start, stop) for start, stop in pairwise(self.bounds.tolist())]
 
     def running_sums(self, values: Floats, backwards: bool = False) -> Floats:
         """Cumulative sums, started anew in each stratum. Overwrites `values`."""
-        for start, stop in pairwise(self.bounds.tolist()):
-            part = values[start:stop][:: -1 if backwards else 1]
+        for rows in self._slices:
+            part = values[rows][:: -1 if backwards else 1]
             np.add.accumulate(part, out=part)
         return values
 

@@ -73,7 +73,7 @@ class Family(ABC):
 
     @abstractmethod
     def refit(self, z: Floats, start: Floats, guess: Floats) -> Floats | None:
-        """Only the parameters, to a hundredth of a standard error, from a nearby fit and its
+        """Only the parameters, to a few hundredths of a standard error, from a nearby fit and its
         information. None if there are no finite ones."""
 
 
@@ -111,7 +111,7 @@ class Likelihood(Family):
 
     def refit(self, z: Floats, start: Floats, guess: Floats) -> Floats | None:
         objective = self.objective(z)
-        best = maximise(objective, start, guess, precise=False, slack=1e-3)
+        best = maximise(objective, start, guess, precise=False, slack=1e-2)
         # Separation slows the search, which then replaces the guess.
         is_suspect = best.information is not guess
         if not best.converged or (is_suspect and unbounded_directions(objective, best, guess).size):
