@@ -47,9 +47,9 @@ def model(view: View, curves: KaplanMeier, analysis: Analysis) -> Iterator[Block
     }
     yield Tabs(
         [
-            Tab("effects", tr("Effects"), lambda: tabs.effect_plots(view, say)),
-            Tab("patient", tr("A patient's curve"), lambda: patients.curves(view, fit, curves)),
             Tab("coefficients", tr("Coefficients"), lambda: _coefficients(view, say, fit, curves)),
+            Tab("patient", tr("A patient's curve"), lambda: patients.curves(view, fit, curves)),
+            Tab("effects", tr("Effects"), lambda: tabs.effect_plots(view, say)),
             Tab("hazards", tr("Proportional hazards"), lambda: _hazards(view, say, fit, curves)),
             tabs.diagnostics_tab(view, say, lambda rows: _diagnostics(view, fit, rows), saved),
             selection_tab(fit, say.terms, "χ²", say.criterion),
