@@ -97,7 +97,8 @@ def band(x: Any, low: Any, high: Any, shade: str = MAIN, name: str | None = None
 def whiskers(value: Any, low: Any, high: Any, shade: str = MAIN) -> dict[str, Any]:
     """For a trace's `error_x` or `error_y`."""
     value, low, high = (np.asarray(values, dtype=float) for values in (value, low, high))
-    return {"array": high - value, "arrayminus": value - low, "width": 0, "color": shade}
+    with np.errstate(invalid="ignore"):  # a ratio can overflow, and then has no whisker
+        return {"array": high - value, "arrayminus": value - low, "width": 0, "color": shade}
 
 
 def guide(*, x: float | None = None, y: float | None = None, label: str | None = None) -> Trace:

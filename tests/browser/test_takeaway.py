@@ -34,7 +34,7 @@ def test_a_project_and_its_report_open_in_another_browser(new_browser):
     page.get_by_label("Your notes").fill("<b>Mine</b>")
     assert "Influence of each patient" in first.text("#export")
     file = downloaded(first, page.get_by_text("Export as HTML")).decode()
-    assert "&lt;b&gt;Mine" in file and len(re.findall('<svg[^>]*main-svg', file)) == 4
+    assert "&lt;b&gt;Mine" in file and len(re.findall("<svg[^>]*main-svg", file)) == 4
     assert "SECRET" not in file and "<script" not in file
 
     project = downloaded(first, page.get_by_text("Save the project"))
