@@ -62,10 +62,8 @@ def main() -> None:
         ranked = sorted((seconds, name) for name, (seconds, _) in peers.items())
         listed = "; ".join(f"{name} {1000 * seconds:,.0f}" for seconds, name in ranked)
         ratio = f"{ranked[0][0] / ours:.1f}×"
-        print(
-            f"| {job.name} | {job.rows:,} | {1000 * ours:.1f} | {listed} | {ratio} | {job.target}× |",
-            flush=True,
-        )
+        cells = job.name, f"{job.rows:,}", f"{1000 * ours:.1f}", listed, ratio, f"{job.target}×"
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

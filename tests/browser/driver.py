@@ -86,7 +86,7 @@ class Driver:
     def lit(self, chart):
         """The hover names of the points that a chart shows as selected."""
         return self.page.locator(f'[id="chart:{chart}"]').evaluate(
-            "node => (node.lit ?? []).flatMap((lit, t) => (lit ?? []).map(i => node.data[t].text[i]))"
+            "n => (n.lit ?? []).flatMap((lit, t) => (lit ?? []).map(i => n.data[t].text[i]))"
         )
 
     def text(self, selector="#content"):
