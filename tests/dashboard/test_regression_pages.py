@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 PBC = "data=pbc&predictors=age&predictors=sex&predictors=bili&predictors=stage"
@@ -72,3 +74,11 @@ def test_a_kept_model_is_compared_with_the_next(client):
     # The likelihood ratio of adding CK-BB to age, as in the reference cases.
     compared = client.open(f"{kept.address}&predictors=ckbb")
     assert "They are nested: χ² = 17.35 on 1 df" in compared.text
+
+
+def test_one_small_p_value_is_no_finding_when_the_whole_model_is_not(client):
+    lung = Path(__file__).parents[1] / "reference" / "data" / "clinical" / "lung.csv"
+    client.upload(lung.read_bytes())
+    predictors = "&".join(f"predictors={name}" for name in ("time", "status", "age", "sex"))
+    screen = client.open(f"/regression?outcome=inst&{predictors}")
+    assert "Taken together, the predictors are not clearly associated with inst" in screen.text

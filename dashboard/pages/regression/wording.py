@@ -91,6 +91,12 @@ class Wording:
                 outcome=self.outcome,
                 p=overall,
             )
+        if not (fit.stats["p"] or 0) < 1 - fit.request.confidence:
+            return tr(
+                "Taken together, the predictors are not clearly associated with {outcome} ({p}).",
+                outcome=self.outcome,
+                p=overall,
+            )
         opening = tr(
             "{names} {count:is|are} associated with {outcome} (whole model, {p}).",
             names=listing(map(self.title, clear)),
