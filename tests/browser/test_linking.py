@@ -4,6 +4,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 import analytics
+from dashboard.figures import pictures
 from tests.dashboard.test_explore import flowers
 
 LABS = ["bili", "chol", "albumin", "copper"]
@@ -64,3 +65,12 @@ def test_arrow_labels_do_not_overlap_on_a_phone(new_browser):
     for a, b in combinations(boxes, 2):
         across = min(a["right"], b["right"]) - max(a["left"], b["left"])
         assert across <= 0 or min(a["bottom"], b["bottom"]) <= max(a["top"], b["top"])
+
+
+def test_a_click_on_a_star_lights_its_patient_in_the_other_charts(browser):
+    browser.open("/explore?data=exam_marks").page.wait_for_timeout(300)  # it scrolls to its tab
+    ((x, y),) = browser.pixels("gallery", [pictures.centres(3, 7)[2].tolist()])
+    browser.page.mouse.move(x, y, steps=3)
+    browser.page.mouse.click(x, y)
+    browser.page.wait_for_selector("#selection p")
+    assert set(browser.settle().lit("matrix")) == {"Student 3"}

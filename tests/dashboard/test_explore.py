@@ -58,18 +58,22 @@ def test_brushes_select_a_range_and_can_narrow_it(client):
     )
 
 
-def test_a_picture_toggles_its_patient_by_source_row(client):
+def test_a_picture_selects_its_patient_by_source_row(client):
     client.upload(GAPPY)
     address = "/explore?tab=profiles&picture=faces"
-    for row in "252":
-        screen = client.open(address, action="picture", argument=row)
-    assert screen.lit("matrix") == {"Row 6"}
-    assert re.findall(r'data-argument="(\d+)" aria-pressed="true"', screen.markup) == ["5"]
+    place = client.open(address).figures["gallery"]["data"][0]["text"].index("Row 6")
+    screen = client.open(address, action="chart:gallery", argument={"clicked": [0, place]})
+    assert place < 5 and screen.lit("matrix") == {"Row 6"}
 
 
-def test_pictures_are_paged(client):
-    screen = client.open("/explore?tab=profiles&picture=stars&page=4")
-    assert re.findall(r'data-argument="(\d+)"', screen.markup) == [*map(str, range(120, 150))]
+@pytest.mark.parametrize("picture", ["stars", "glyphs", "faces", "bars"])
+def test_pictures_are_paged_and_go_in_the_report(client, picture):
+    address = f"/explore?tab=profiles&picture={picture}&page=4"
+    names = client.open(address).figures["gallery"]["data"][0]["text"]
+    assert len(names) == 30 + (picture != "faces") and "(row 121)" in names[0]
+    client.open(address, action="chart:gallery:keep")
+    report = client.open("/report")
+    assert "These show individual patients" in report.text and "Flower" not in str(report.figures)
 
 
 def test_a_cell_of_the_heat_map_opens_its_scatter(client):

@@ -1,27 +1,27 @@
 """Pictures of individuals: a line or a small drawing each, with a key to the variables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import ceil
 
 import numpy as np
 import polars as pl
-from markupsafe import Markup
 
 import analytics
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Ints
 from analytics.language import tr
 from analytics.methods.describe.pictures import Profiles
-from dashboard.components.blocks import Block, Chart, Fields, Note, Panel
-from dashboard.components.markup import static, tag
+from dashboard.components.blocks import Block, Chart, Fields, Note
 from dashboard.components.options import Options
 from dashboard.components.table import Table, numbers, words
 from dashboard.components.view import View
 from dashboard.figures import pictures
+from dashboard.figures.picking import Gesture
+from dashboard.figures.pictures import Draw, Portrait
 from dashboard.figures.profiles import andrews_curves, parallel_coordinates
+from dashboard.figures.style import GREY, Plot
 from dashboard.pages.explore.common import measure, other_notices, titles, variable_column
 
-Draw = Callable[[Floats, bool], Markup]
-PAGE_SIZE = 40
+PAGE_SIZE, _ACROSS = 40, 7
 _MOST_VARIABLES = 20
 _DRAWINGS: dict[str, Draw] = {
     "stars": pictures.star,
@@ -78,45 +78,26 @@ def _page(view: View, form: Options, fit: Profiles) -> Ints:
     return places[(int(page) - 1) * PAGE_SIZE :][:PAGE_SIZE]
 
 
-def _gallery(view: View, fit: Profiles, places: Ints, title: str, draw: Draw, count: int) -> Panel:
+def _gallery(view: View, fit: Profiles, places: Ints, title: str, draw: Draw, count: int) -> Chart:
     patients, rows = view.patients, fit.data.rows[places]
     values = fit.rows[places][:, 1 : count + 1].to_numpy()
-    groups = patients.groups(rows)
-    shades = {place: shade for _, shade, members in groups for place in members.tolist()}
-
-    def toggle(argument: object) -> None:
-        clicked = rows[rows.astype(str) == str(argument)]
-        view.visit.workspace.select(view.source, np.setxor1d(patients.selected, clicked))
-
-    action, lit = view.visit.on("picture", toggle), patients.is_selected(rows)
-    buttons = (
-        tag(
-            "button",
-            pictures.svg(draw(values[i], False), shades[i]),
-            name,
-            data_action=action,
-            data_argument=rows[i],
-            aria_pressed=str(lit[i]).lower(),
-        )
+    groups = {i: (shade, name) for name, shade, members in patients.groups(rows) for i in members}
+    dimmed = ~patients.is_selected(rows) & bool(len(patients.selected))
+    portraits = [
+        Portrait(draw(values[i]), name, *groups[i], is_dimmed=bool(dimmed[i]))
         for i, name in enumerate(patients.names(rows))
-    )
-    key = draw is not pictures.face and tag(
-        "div", pictures.svg(draw(np.ones(count), True), "var(--muted)"), tr("Key")
-    )
-    legend = (
-        tag("span", tag("i", style=f"background:{shade}"), name)
-        for name, shade, _ in groups
-        if name
-    )
-    card = static(
-        tag("h3", title),
-        tag("p", legend, class_="legend"),
-        tag("div", key, buttons, class_="gallery dimmed" if len(patients.selected) else "gallery"),
-        tag("p", tr("Click a picture to select the patient, or to let go."), class_="caption"),
-        id="gallery",
-        class_="card",
-    )
-    return Panel(card)
+    ]
+    if draw is not pictures.face:
+        portraits.append(Portrait(draw(np.ones(count)), tr("Key"), GREY, is_numbered=True))
+    x, y = pictures.centres(len(rows), _ACROSS).T
+
+    def pick(gesture: Gesture) -> Ints:
+        return gesture.among([rows]) if gesture.clicked else rows[gesture.encloses(x, y)]
+
+    drawn = pictures.gallery(portraits, _ACROSS)
+    drawn["layout"]["dragmode"] = "lasso"
+    hint = tr("Click a picture to select the patient; hold Shift to add more.")
+    return Chart("gallery", title, Plot(drawn, pick), hint)
 
 
 def _key(view: View, variables: pl.DataFrame, kind: str) -> Table:

@@ -11,8 +11,7 @@ from analytics.data.variable import Variable
 from analytics.language import Text, tr
 from analytics.teaching.exercises.description import andrews_height, indicator_count, scaled_mark
 from analytics.teaching.variables import class_with, indicators
-from dashboard.components.blocks import Block, Chart, Panel, Row
-from dashboard.components.markup import static, tag
+from dashboard.components.blocks import Block, Chart, Row
 from dashboard.components.table import (
     Table,
     numbers,
@@ -24,6 +23,7 @@ from dashboard.figures.patients import Patients
 from dashboard.figures.profiles import andrews_curves
 from dashboard.figures.style import (
     MAIN,
+    Plot,
 )
 from dashboard.pages.course.controls import Controls
 from dashboard.pages.course.lesson import Lesson
@@ -70,21 +70,18 @@ def marks(form: Controls) -> Iterator[Block]:
     }
     fit = class_with(row, chosen)
     scaled = np.array(fit.rows.row(row)[1:])
-    drawings = (
-        tag("div", pictures.svg(draw(scaled, True), MAIN), title)
+    portraits = [
+        pictures.Portrait(draw(scaled), title, MAIN, is_numbered=True)
         for title, draw in ((tr("Star"), pictures.star), (tr("Face"), pictures.face))
-    )
-    card = static(
-        tag("h3", tr("A star and a face")),
-        tag("div", drawings, class_="gallery"),
-        id="portraits",
-        class_="card portraits",
-    )
+    ]
+    drawn = pictures.gallery(portraits, 2)
+    drawn["layout"]["height"] = 280
+    card = Chart("portraits", tr("A star and a face"), Plot(drawn))
     sides, is_chosen = (tr("This student"), tr("The others")), fit.data.rows == row
     coloured = Factor(Variable("side", "nominal"), sides, np.where(is_chosen, 0, 1))
     curves = andrews_curves(Patients(fit.data, fit.data.rows[:0], coloured), fit)
     curves.figure["layout"]["height"] = 260
-    yield Row([Panel(card), Chart("andrews", tr("Andrews curves"), curves)])
+    yield Row([card, Chart("andrews", tr("Andrews curves"), curves)])
     key = fit.variables.with_columns(scaled=scaled).with_row_index("place")
     columns = [
         words(tr("Variable"), "variable", titles.__getitem__),
